@@ -12,8 +12,8 @@ from pathlib import Path
 from svg import Frame, animation, frame_of
 from textual.pilot import Pilot
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 from lab.tui.app import LabApp
 
 FOLDER = Path(__file__).parent

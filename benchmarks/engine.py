@@ -19,8 +19,8 @@ from random import Random
 
 from lab import Cluster
 from lab.cli import COLLECT_AFTER_OBJECTS
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 REAL_WINDOW_S = 20
 

@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 
-from lab.doctor.keys import audit_keys, even_masters
+from lab.keys.audit import audit_keys, even_masters
 
 
 def made_up_keys(count: int) -> Iterator[str]:

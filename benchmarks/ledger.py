@@ -7,8 +7,8 @@ import resource
 import sys
 
 from lab.clients.workload import Plan
-from lab.sim.formation import form
-from lab.sim.setup import Setup
+from lab.sim.start.formation import form
+from lab.topology.setup import Setup
 
 HALF_HOUR_MS = 1_800_000
 

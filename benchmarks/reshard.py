@@ -12,9 +12,9 @@ from pathlib import Path
 
 import redis
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.protocol.slots import key_slot
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 from tests.real_redis import RealRedis
 
 KEYS = [f"key:{number}" for number in range(100_000)]

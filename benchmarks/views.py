@@ -3,8 +3,8 @@
 import statistics
 import time
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 VIEWS = (":beliefs", ":timers", ":packets", ":sequence", ":keys", ":keys nothing*")
 FAILURE = (":kill 7000", ":until promoted")

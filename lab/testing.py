@@ -5,8 +5,8 @@ The names here are public, as are those in `lab` itself.
 
 from lab.course.exercises.cluster import RecordedCluster
 from lab.course.exercises.network import Network, Request
-from lab.node.claims import Contest
-from lab.node.election import VoteRequest
-from lab.node.failure import Suspicion
+from lab.node.cluster.claims import Contest
+from lab.node.cluster.election import VoteRequest
+from lab.node.cluster.failure import Suspicion
 
 __all__ = ["Contest", "Network", "RecordedCluster", "Request", "Suspicion", "VoteRequest"]

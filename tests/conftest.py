@@ -4,9 +4,9 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.i18n import set_language
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 from tests.real_redis import RealRedis
 
 settings.register_profile("lab", derandomize=True, deadline=None, database=None)

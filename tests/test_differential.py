@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.node.commands.introspection import every_row
+from lab.node.commands.server.introspection import every_row
 from tests.differential.comparison import compare
 from tests.differential.pair import CLOSED, Pair, words_of
 from tests.real_redis import RealRedis, free_ports, wait_until

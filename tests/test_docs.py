@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from lab.console.session import Session
-from lab.console.verbs.table import VERBS
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.console.verbs.verb_table import VERBS
+from lab.topology.setup import Setup
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])

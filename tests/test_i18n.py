@@ -9,17 +9,17 @@ from string import Formatter
 
 import polib
 import pytest
+from rich.cells import cell_len
 
 from lab.cli import COMMANDS, main
-from lab.console.scripts import open_session
+from lab.console.history.scripts import open_session
 from lab.course.lessons.checking import check
 from lab.course.lessons.library import locate, paths_at
-from lab.explain.sheet import width_of
-from lab.explain.words import WIDTH
+from lab.explain.phrasing import WIDTH
 from lab.explain.wrapping import rows_of
 from lab.i18n import catalogue_path, language, locale_language, set_language
 from lab.tui import visit
-from lab.tui.web import LabServer
+from lab.web.server import LabServer
 from tools.update_catalogue import PACKAGE, source_messages, update
 
 ADVICE = "Run tools/update_catalogue.py, and translate what it lists."
@@ -186,7 +186,7 @@ def test_every_lesson_can_be_passed_in_chinese():
 def test_chinese_explanations_fit_the_terminal(run):
     set_language("zh")
     run(":kill 7000", ":kill 7001", ":run 20s")
-    widths = [width_of(line) for line in run(":why 7002").split("\n")]
+    widths = [cell_len(line) for line in run(":why 7002").split("\n")]
     assert WIDTH - 6 <= max(widths) <= WIDTH
 
 

@@ -8,8 +8,8 @@ import re
 
 import pytest
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 DOWN = "(error) CLUSTERDOWN The cluster is down"
 CROSSSLOT = "(error) CROSSSLOT Keys in request don't hash to the same slot"

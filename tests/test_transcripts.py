@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 TRANSCRIPTS = sorted((Path(__file__).parent / "data" / "transcripts").glob("*.txt"))
 PING_TIMES = re.compile(r" \d+ \d+ (?=\d+ (dis)?connected)")

@@ -17,7 +17,7 @@ import lab
 from lab.cli import build
 from lab.cli.language import parts_with_help
 from lab.i18n import catalogue_path
-from lab.node.table import COMMANDS
+from lab.node.server.command_table import COMMANDS
 
 PACKAGE = Path(lab.__file__).parent
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from lab.chaos.invariants import INVARIANTS
 from lab.chaos.storm import Storm
 from lab.chaos.trial import Trial
-from lab.console.recording import Recording
-from lab.node.rules import Rules
+from lab.console.history.recording import Recording
+from lab.node.cluster.steps.rules import Rules
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.sim.server import Server
-from lab.sim.setup import Setup
 from lab.sim.world import World
+from lab.topology.setup import Setup
 
 Item = TypeVar("Item")
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.errors import LabError
+from lab.node.cluster.steps.rules import Rules
 from lab.node.node import Node
-from lab.node.rules import Rules
 from lab.protocol.events import Event, Kind
-from lab.sim.setup import Setup
 from lab.sim.world import World
+from lab.topology.setup import Setup
 
 SETTLING_TIMEOUTS = 4
 

@@ -22,7 +22,7 @@ def chaos(
 ) -> None:
     """Batter clusters of 3 to 12 nodes under load, heal them, and check what Redis promises."""
     from lab.chaos.hunt import shrink, try_seed
-    from lab.console import session_file
+    from lab.console.history import session_file
     from lab.parallel import run_all
 
     found = list(filter(None, run_all(try_seed, range(seed, seed + seeds), _("Trying seeds"))))

@@ -12,7 +12,7 @@ from lab.cli.options import Config, Json, NodeTimeout, Seed, Zones, with_setting
 from lab.errors import LabError
 from lab.files import STANDARD_INPUT
 from lab.i18n import _
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 def doctor(
@@ -32,8 +32,8 @@ def doctor(
     """Find out which losses your cluster would survive, and how to mend its placement."""
     from lab.doctor import report
     from lab.doctor.diagnosis import diagnose, session_for
-    from lab.doctor.importing import with_topology
-    from lab.doctor.topology import read_topology
+    from lab.topology.importing import with_topology
+    from lab.topology.shape import read_topology
 
     if row is not None and str(file) == STANDARD_INPUT:
         raise LabError(_("The screen needs the keyboard, so --open takes the nodes from a file."))

@@ -10,10 +10,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lab.cli.options import Json, with_setup
-from lab.explain.sheet import pad
+from lab.explain.cells import pad
 from lab.i18n import _
 from lab.protocol.display import printable
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 @with_setup
@@ -24,7 +24,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the files that run this cluster on real Redis, on this machine."""
-    from lab.doctor.export import origin_of, plan_export, write_export
+    from lab.export.files import origin_of, plan_export, write_export
 
     planned = plan_export(setup, port)
     write_export(planned, folder)

@@ -31,10 +31,10 @@ def keys(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how your keys would spread over a cluster, and which would cause trouble."""
-    from lab.doctor.key_report import as_data, as_report
-    from lab.doctor.keys import audit_keys, even_masters, masters_of
-    from lab.doctor.topology import read_topology
     from lab.files import STANDARD_INPUT, open_text
+    from lab.keys.audit import audit_keys, even_masters, masters_of
+    from lab.keys.report import as_data, as_report
+    from lab.topology.shape import read_topology
 
     if nodes_file is None:
         owners = even_masters(DEFAULT_MASTERS if masters is None else masters)

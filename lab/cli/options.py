@@ -14,9 +14,9 @@ from typer import Option
 
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.rules import Rules
+from lab.node.cluster.steps.rules import Rules
 from lab.protocol.display import printable
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 RulesFile = Annotated[
@@ -63,8 +63,8 @@ def make_setup(
 ) -> Setup:
     setup = Setup(masters, replicas, seed=seed)
     if nodes_file is not None:
-        from lab.doctor.importing import with_topology
-        from lab.doctor.topology import read_topology
+        from lab.topology.importing import with_topology
+        from lab.topology.shape import read_topology
 
         if (masters, replicas) != (Setup.masters, Setup.replicas):
             raise LabError(_("--from gives the nodes, so leave out --masters and --replicas."))
@@ -78,12 +78,12 @@ def with_settings(
     if node_timeout is not None:
         setup = replace(setup, node_timeout_ms=node_timeout)
     if config is not None:
-        from lab.doctor.importing import with_config
+        from lab.topology.importing import with_config
 
         setup, notes = with_config(setup, config, keep_timeout=node_timeout is not None)
         _warn(notes)
     if zones is not None:
-        from lab.doctor.importing import with_zones
+        from lab.topology.importing import with_zones
 
         setup, notes = with_zones(setup, zones)
         _warn(notes)

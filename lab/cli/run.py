@@ -12,15 +12,15 @@ from typing import Annotated
 from typer import Argument
 
 from lab.cli.options import Json, RulesFile, read_rules, with_setup
-from lab.console import session_file
-from lab.console.scripts import Replay, run_script
-from lab.console.session import Result, Session
+from lab.console.history import session_file
+from lab.console.history.scripts import Replay, run_script
+from lab.console.history.session import Result, Session
 from lab.errors import LabError
 from lab.explain.commentary import commentary
 from lab.files import read_lines
 from lab.protocol.display import printable
-from lab.sim.setup import Setup
 from lab.sim.world import World
+from lab.topology.setup import Setup
 
 
 @with_setup

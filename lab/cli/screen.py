@@ -8,10 +8,10 @@ import sys
 from typer import Context
 
 from lab.cli.options import with_setup
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.errors import LabError
 from lab.i18n import _
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 @with_setup

@@ -12,11 +12,11 @@ from typer import Option
 from lab.cli.options import Json, with_setup
 from lab.cli.run import show_all
 from lab.cli.screen import require_terminal
-from lab.console.session import Result, Session
+from lab.console.history.session import Result, Session
 from lab.protocol.display import printable
 from lab.serve.gateway import Gateway, on_loopback
 from lab.serve.operator import obey_standard_input
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 @with_setup

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from lab.cli.options import Json, with_setup
 from lab.files import write_atomically
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 @with_setup
@@ -36,20 +36,20 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Measure downtime and lost writes over many seeds, for each value of one setting."""
-    from lab.doctor import sweep_report
-    from lab.doctor.sweep import read_assignment, run_sweep, with_setting
+    from lab.sweep import report
+    from lab.sweep.runs import read_assignment, run_sweep, with_setting
 
     for assignment in fixed or []:
         setup = with_setting(setup, *read_assignment(assignment))
     csv_file = None if str(csv) == "-" else csv
     if csv_file:
-        sweep_report.check_csv_target(csv_file)
+        report.check_csv_target(csv_file)
     result = run_sweep(setup, scenario, vary, seeds)
     if as_json:
-        print(json.dumps(sweep_report.as_data(result), indent=2))
+        print(json.dumps(report.as_data(result), indent=2))
     elif csv and not csv_file:
-        print(sweep_report.as_csv(result), end="")
+        print(report.as_csv(result), end="")
     else:
-        sweep_report.show(result)
+        report.show(result)
     if csv_file:
-        write_atomically(csv_file, sweep_report.as_csv(result))
+        write_atomically(csv_file, report.as_csv(result))

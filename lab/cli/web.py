@@ -11,11 +11,11 @@ from typing import Annotated
 from typer import Option
 
 from lab.cli.options import with_setup
-from lab.console import session_file
-from lab.console.recording import Recording
+from lab.console.history import session_file
+from lab.console.history.recording import Recording
 from lab.errors import LabError
 from lab.i18n import _
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 @with_setup
@@ -32,7 +32,7 @@ def web(
                 "or `pip install '.[web]'`."
             )
         )
-    from lab.tui.web import LabServer, is_loopback
+    from lab.web.server import LabServer, is_loopback
 
     _check_free(host, port)
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -17,7 +17,7 @@ from lab.clients.discovery import Discovery
 from lab.clients.exchange import Exchange, Hop, Redirect, read_redirect
 from lab.clients.simple import ignore
 from lab.clients.slot_cache import SlotCache
-from lab.node.table import lookup
+from lab.node.server.command_table import lookup
 from lab.protocol.host import Answer
 from lab.protocol.messages import Address
 from lab.protocol.replies import OK, Argv, Error

@@ -12,7 +12,7 @@ from lab.clients.workload import ClientKind, Plan
 from lab.console.lines import read_duration
 from lab.errors import LabError
 from lab.i18n import _
-from lab.sim.traffic import MAX_RATE
+from lab.sim.workloads import MAX_RATE
 
 MAX_KEYS = 1_000_000
 MAX_VALUE_BYTES = 1_000_000

@@ -9,7 +9,7 @@ from lab.clients.connections import NoReply
 from lab.clients.exchange import Client, read_redirect
 from lab.console.lines import MAX_DURATION_MS
 from lab.console.task import Filter, Outcome, Task, filtered
-from lab.console.verbs.table import VERBS
+from lab.console.verbs.verb_table import VERBS
 from lab.i18n import _
 from lab.protocol.display import format_raw, format_reply, printable
 from lab.protocol.replies import Argv, Error, Push, Reply, Several, as_text

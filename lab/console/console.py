@@ -16,14 +16,14 @@ from lab.console.commands import Command
 from lab.console.jobs import ToolRun
 from lab.console.lines import fill_in_ids
 from lab.console.task import Finished, Outcome, Task
-from lab.console.verbs.table import Scope, read_verb
+from lab.console.verbs.verb_table import Scope, read_verb
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.display import format_reply
 from lab.protocol.messages import Address
-from lab.protocol.words import split_words
-from lab.sim.network import LOOPBACK
+from lab.protocol.quoting import split_words
 from lab.sim.world import World
+from lab.topology.places import LOOPBACK
 
 
 class Console:

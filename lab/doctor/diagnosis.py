@@ -9,16 +9,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from lab.console.session import Session
-from lab.doctor import losses, placement
+from lab.console.history.session import Session
+from lab.doctor import losses, rearrangement
 from lab.doctor.findings import Finding, find_trouble
 from lab.doctor.layout import Layout
 from lab.doctor.losses import Loss, Outcome
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.slots import SlotSet
-from lab.sim.setup import Setup
 from lab.sim.world import World
+from lab.topology.setup import Setup
 
 MAX_NODES = 200
 MAX_NODE_TIMEOUT_MS = 120_000
@@ -43,8 +43,8 @@ class Diagnosis:
     findings: list[Finding]
     is_down: bool = False  # it serves no slot as it stands, so there is nothing to lose
     rows: list[Row] = field(default_factory=list)
-    plan: placement.Plan = field(default_factory=placement.Plan)
-    failed_step: placement.Step | None = None  # one that did not work in the simulation
+    plan: rearrangement.Plan = field(default_factory=rearrangement.Plan)
+    failed_step: rearrangement.Step | None = None  # one that did not work in the simulation
     rows_after: list[Row] = field(default_factory=list)
 
     @property
@@ -62,7 +62,7 @@ def diagnose(setup: Setup) -> Diagnosis:
         diagnosis.is_down = True
         return diagnosis
     diagnosis.rows = rehearsal.lose_each(1, _("Losing each in turn"))
-    diagnosis.plan = placement.mend(Layout.of_world(rehearsal.world))
+    diagnosis.plan = rearrangement.mend(Layout.of_world(rehearsal.world))
     for step in diagnosis.plan.steps:
         if not rehearsal.take(step):
             diagnosis.failed_step = step
@@ -117,7 +117,7 @@ class _Rehearsal:
             rows.append(Row(number, loss, roles.get(loss.name, ""), outcome, tuple(self._lines)))
         return rows
 
-    def take(self, step: placement.Step) -> bool:
+    def take(self, step: rearrangement.Step) -> bool:
         """Send the command, and wait as an operator should. Whether it did what it was for."""
         node = self.world.servers[str(step.node.address)].node
         assert node

@@ -9,8 +9,8 @@ from lab.doctor.layout import Layout, Level
 from lab.i18n import N_, _
 from lab.protocol.messages import FAIL, HANDSHAKE, NOADDR, PFAIL, REPLICA
 from lab.protocol.slots import ALL_SLOTS, SlotSet
-from lab.sim import given
-from lab.sim.setup import Member, Setup
+from lab.topology import housing
+from lab.topology.setup import Member, Setup
 
 IMBALANCE = 0.1  # of an even share. A finished rebalance is well within this
 RANGES_SHOWN = 6
@@ -72,7 +72,7 @@ def _slots(members: tuple[Member, ...]) -> Iterator[Finding]:
 
 
 def _nodes(members: tuple[Member, ...]) -> Iterator[Finding]:
-    housed = {member.id for member in given.housed(members)}
+    housed = {member.id for member in housing.housed(members)}
     masters = {member.id for member in members if not member.master_id}
     for member in members:
         if member.flags & FAIL:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lab.protocol.messages import NOFAILOVER
-from lab.sim import given
-from lab.sim.setup import Member, Setup
 from lab.sim.world import World
+from lab.topology import housing
+from lab.topology.setup import Member, Setup
 
 Level = Literal["node", "host", "zone"]
 
@@ -21,7 +21,7 @@ class Layout:
 
     @classmethod
     def of_setup(cls, setup: Setup) -> Layout:
-        nodes = sorted(given.running(setup.members), key=lambda member: member.address)
+        nodes = sorted(housing.running(setup.members), key=lambda member: member.address)
         voters = sum(bool(member.slots) for member in setup.members)
         return cls(tuple(nodes), setup.zones, voters)
 

@@ -14,9 +14,9 @@ from functools import partial
 from typing import Literal
 
 from lab.doctor.layout import Layout, Level
-from lab.node import replication
+from lab.node.cluster.view import Peer
 from lab.node.node import Node
-from lab.node.view import Peer
+from lab.node.replication import master
 from lab.parallel import run_all
 from lab.protocol.host import Channel
 from lab.protocol.messages import FAILING, NOADDR
@@ -95,7 +95,7 @@ def served_slots(world: World) -> SlotSet:
     for server in world.servers.values():
         if server.process and not (server.process.frozen or server.process.busy):
             node = server.process.node
-            is_willing = node.health.ok and replication.has_enough_replicas(node)
+            is_willing = node.health.ok and master.has_enough_replicas(node)
             if is_willing and node.view.myself.slots and _reaches_majority(world, node):
                 served |= node.view.myself.slots
     return served
@@ -152,7 +152,7 @@ def _dead_end(survivors: dict[str, Node], wanted: SlotSet) -> Reason:
         # A node takes no notice of a new owner of a slot that it is importing.
         orphaned = any(owner.slots - importing for owner, importing in unreplaced)
         return "no_replica" if orphaned else "open_slot"
-    return "" if all(map(replication.has_enough_replicas, voters)) else "min_replicas"
+    return "" if all(map(master.has_enough_replicas, voters)) else "min_replicas"
 
 
 def _is_beyond_help(master: Peer, survivors: dict[str, Node]) -> bool:

@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from lab.doctor.diagnosis import Diagnosis, Row
-from lab.doctor.placement import Plan, Step
+from lab.doctor.rearrangement import Plan, Step
 from lab.doctor.terminal import print_all
-from lab.doctor.topology import Topology
 from lab.i18n import N_, _
+from lab.topology.shape import Topology
 
 OUTCOMES = {
     "no_majority": N_("down: no majority"),

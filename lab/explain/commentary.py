@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lab.explain import words
+from lab.explain import phrasing
 from lab.explain.sentences import is_notable, sentence
 from lab.explain.why import is_action
 from lab.i18n import _
@@ -45,5 +45,5 @@ def _is_echo(world: World, event: Event, group: list[Event]) -> bool:
 
 def _line(world: World, group: list[Event]) -> str:
     first, *others = group
-    text = words.with_others(world, sentence(world, first), others)
-    return f"{words.moment(first.at_ms)} {text}"
+    text = phrasing.with_others(world, sentence(world, first), others)
+    return f"{phrasing.moment(first.at_ms)} {text}"

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from lab.clients.connections import NoReply
 from lab.clients.exchange import Exchange, Hop, read_redirect
-from lab.explain import why, words
+from lab.explain import phrasing, why
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
-from lab.node.table import lookup
+from lab.node.server.command_table import lookup
 from lab.protocol.display import printable
 from lab.protocol.host import Channel
 from lab.protocol.replies import Argv, Error
 from lab.protocol.slots import key_slot
-from lab.sim.faults import CLIENT
 from lab.sim.world import World
+from lab.topology.places import CLIENT
 
 KEYS_LISTED = 4
 
@@ -59,7 +59,9 @@ def explain(world: World, exchange: Exchange) -> list[str]:
             text = _("These nodes disagree, and the client gave up after {count} redirects.")
         lines.append(text.format(count=len(exchange.hops)))
     if hops and (next_step := NEXT_STEPS.get(hops[-1].answer.reason)):
-        lines += words.wrap(_(next_step).format(node=words.place(world, str(hops[-1].address))))
+        lines += phrasing.wrap(
+            _(next_step).format(node=phrasing.place(world, str(hops[-1].address)))
+        )
     return lines
 
 
@@ -72,7 +74,7 @@ def _slots_of(argv: Argv) -> list[str]:
     keys = command.keys_in(argv) if command and command.accepts(argv) else []
     text = _("Key {key} hashes to slot {slot}.")
     return [
-        text.format(key=words.key_name(key), slot=key_slot(key))
+        text.format(key=phrasing.key_name(key), slot=key_slot(key))
         for key in list(dict.fromkeys(keys))[:KEYS_LISTED]
     ]
 
@@ -82,9 +84,9 @@ def _explain_hop(world: World, hop: Hop, in_depth: bool) -> list[str]:
     if event := world.journal.get(answer.event):
         if in_depth and any(map(world.journal.get, event.causes)):
             return why.explain(world, event)
-        return words.wrap(sentence(world, event) + ".")
+        return phrasing.wrap(sentence(world, event) + ".")
     outcome = OUTCOMES.get(answer.reason, N_("{node} answered the command itself."))
-    lines = words.wrap(printable(_(outcome).format(node=words.place(world, name))))
+    lines = phrasing.wrap(printable(_(outcome).format(node=phrasing.place(world, name))))
     if isinstance(answer.reply, NoReply):
         # A connection can be found closed after its node has come back.
         blame = world.fault_between if answer.reason == "closed" else world.standing_fault
@@ -113,5 +115,5 @@ def _explain_silence(world: World, name: str) -> list[str]:
     else:
         text = _("No reply has come: no machine has the address {node}.")
     event = world.journal.get(cause)
-    lines = words.wrap(printable(text.format(node=words.place(world, name))))
+    lines = phrasing.wrap(printable(text.format(node=phrasing.place(world, name))))
     return lines + (why.explain(world, event) if event else [])

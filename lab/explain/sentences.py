@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from lab.explain import words
+from lab.explain import phrasing
 from lab.explain.templates import TEMPLATES
 from lab.i18n import _
 from lab.protocol.display import printable
@@ -84,15 +84,15 @@ def _unknown_reason(event: Event) -> str:
 
 def _written(world: World, name: str, value: Any) -> str:
     if isinstance(value, SlotSet):
-        return words.slot_list(value)
+        return phrasing.slot_list(value)
     if name == "examples" and isinstance(value, tuple):
-        return words.key_examples(value)
+        return phrasing.key_examples(value)
     if name == "count" and isinstance(value, int):
-        return words.write_count(value)
+        return phrasing.write_count(value)
     if isinstance(value, int) and name.endswith("_ms"):
-        return words.duration(value)
+        return phrasing.duration(value)
     if isinstance(value, int) and name in KEY_FACTS:
-        return words.key_count(value)
+        return phrasing.key_count(value)
     if name == "places":
-        return words.places(world, value)
-    return words.place(world, str(value)) if name in NODE_FACTS else str(value)
+        return phrasing.places(world, value)
+    return phrasing.place(world, str(value)) if name in NODE_FACTS else str(value)

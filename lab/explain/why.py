@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from lab.explain import words
+from lab.explain import phrasing
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
@@ -87,8 +87,10 @@ def explain(world: World, event: Event) -> list[str]:
         (action, _("and because {cause}").format(cause=clause(world, action)))
         for action in others[:MAX_OTHER_ACTIONS]
     ]
-    labels = words.labels([row_event for row_event, _text in rows])
-    blocks = [words.wrap(text, label) for label, (_event, text) in zip(labels, rows, strict=True)]
+    labels = phrasing.labels([row_event for row_event, _text in rows])
+    blocks = [
+        phrasing.wrap(text, label) for label, (_event, text) in zip(labels, rows, strict=True)
+    ]
     for block, step in zip(blocks, steps[:STEPS_WITH_RULES], strict=False):
         block.extend(_rule(step.event, " " * len(labels[0])))
     if len(blocks) > MAX_STEPS:
@@ -111,16 +113,16 @@ def _told(world: World, steps: list[Step]) -> Iterator[str]:
     yield sentence(world, steps[0].event)
     for effect, (event, alike) in pairwise(steps):
         link = _("after {cause}") if is_action(effect.event) else _("because {cause}")
-        yield words.with_others(world, link.format(cause=clause(world, event)), alike)
+        yield phrasing.with_others(world, link.format(cause=clause(world, event)), alike)
 
 
 def _rule(event: Event, indent: str) -> list[str]:
-    facts = {**event.facts, "timeout": words.duration(event.facts.get("timeout_ms", 0))}
+    facts = {**event.facts, "timeout": phrasing.duration(event.facts.get("timeout_ms", 0))}
     try:
         rule = _(RULES[f"{event.kind}/{event.reason}"]).format_map(facts)
     except KeyError:
         return []
-    return words.wrap(_("rule: {rule}").format(rule=rule), indent + "  ")
+    return phrasing.wrap(_("rule: {rule}").format(rule=rule), indent + "  ")
 
 
 def _causes(world: World, event: Event) -> list[Event]:

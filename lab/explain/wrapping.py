@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lab.explain.sheet import width_of
+from rich.cells import cell_len
 
 _WIDE = "\u3000-\u303f\u4e00-\u9fff\uff00-\uffef"
 _OPENING, _CLOSING = "（“《「【", "，。、；：？！）”》」】…"
@@ -24,10 +24,10 @@ def breaks(text: str, width: int, indent: int = 0) -> list[int]:
     room = max(width - indent, 2)
     left, taken = max(width, 2), 0
     for start, end in _units(text, room):
-        left -= width_of(text[taken:end])
+        left -= cell_len(text[taken:end])
         if left < 0 and taken:
             found.append(start)
-            left = room - width_of(text[start:end])
+            left = room - cell_len(text[start:end])
         taken = end
     return found
 
@@ -39,7 +39,7 @@ def rows_of(text: str, width: int) -> list[str]:
 
 def _units(text: str, room: int) -> Iterator[tuple[int, int]]:
     for unit in re.finditer(_UNIT, text):
-        if width_of(unit[0]) <= room:
+        if cell_len(unit[0]) <= room:
             yield unit.span()
         else:
             yield from ((index, index + 1) for index in range(*unit.span()))

@@ -11,27 +11,20 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from lab.node import (
-    bus,
-    dispatch,
-    following,
-    health,
-    inbox,
-    manual_failover,
-    membership,
-    nodes_conf,
-    pubsub,
-    replication,
-)
-from lab.node.client import Client
-from lab.node.commands.migrate import Migration
-from lab.node.election import Election
-from lab.node.host import NodeHost
-from lab.node.keyspace import Keyspace
-from lab.node.pubsub import Audience, Scope
-from lab.node.rules import Rules
+from lab.node.cluster import health, links, manual_failover, membership
+from lab.node.cluster.election import Election
+from lab.node.cluster.steps import inbox
+from lab.node.cluster.steps.rules import Rules
+from lab.node.cluster.support import nodes_conf
+from lab.node.cluster.view import Peer, View
+from lab.node.commands.cluster.migrate import Migration
+from lab.node.ports import NodeHost
+from lab.node.replication import master, replica
 from lab.node.scripting.script import Script
-from lab.node.view import Peer, View
+from lab.node.server import dispatch, pubsub
+from lab.node.server.client import Client
+from lab.node.server.pubsub import Audience, Scope
+from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind
 from lab.protocol.host import Accepted, Channel, Closed, Connected, Request
 from lab.protocol.messages import MASTER, MYSELF, Address, Contact, Extensions, Message
@@ -52,13 +45,13 @@ class Node:
 
         self.view = self._load_view()
         self.unsaved = host.disk.nodes_conf is None
-        self.bus = bus.Bus(Contact("", 0, 0))
+        self.bus = links.Bus(Contact("", 0, 0))
         self.health = health.Health()
         self.election = Election()
         self.manual: manual_failover.ManualFailover | None = None
 
         self.db = self._load_data()
-        self.replication = replication.Replication(self.new_id())
+        self.replication = master.Replication(self.new_id())
         self.effects: list[Argv] = []  # of the command being run, for the replicas
         self.blocked: Migration | None = None
 
@@ -85,7 +78,7 @@ class Node:
             if type(payload) is Message:
                 inbox.on_message(self, socket, payload)
             elif isinstance(payload, Closed):
-                bus.hang_up(self, socket)
+                links.hang_up(self, socket)
             elif isinstance(payload, Connected) and (peer := self.bus.links[socket]):
                 inbox.on_link_up(self, peer)
         elif client := self.clients.get(socket):
@@ -94,11 +87,11 @@ class Node:
             else:
                 dispatch.disconnect(self, client)
         elif upstream and socket == upstream.socket:
-            following.receive(self, upstream, payload)
+            replica.receive(self, upstream, payload)
         elif isinstance(payload, Ack):
-            replication.on_ack(self, socket, payload)
+            master.on_ack(self, socket, payload)
         elif isinstance(payload, SyncRequest):
-            replication.on_sync_request(self, socket, payload)
+            master.on_sync_request(self, socket, payload)
         elif isinstance(payload, Accepted):
             self._accept(socket, payload.channel)
         elif self.blocked and socket == self.blocked.socket:

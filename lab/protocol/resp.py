@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from lab.errors import LabError
 from lab.protocol.display import elements, one_line
 from lab.protocol.doubles import format_double
+from lab.protocol.quoting import split_words
 from lab.protocol.replies import (
     Argv,
     Error,
@@ -26,7 +27,6 @@ from lab.protocol.replies import (
     as_bytes,
     as_text,
 )
-from lab.protocol.words import split_words
 
 MAX_LINE_BYTES = 64 * 1024
 # Redis allows 512 MB in a word and 2**31 words. Here every node shares one process's memory.

@@ -12,13 +12,13 @@ from dataclasses import replace
 from functools import partial
 
 from lab.clients.exchange import Exchange
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
 from lab.serve.bridge import Bridge
-from lab.sim.network import LOOPBACK
-from lab.sim.setup import Setup
+from lab.topology.places import LOOPBACK
+from lab.topology.setup import Setup
 
 PUMP_PERIOD_S = 0.005
 MAX_CATCH_UP_MS = 1000  # after a suspended laptop, the cluster carries on from where it was

@@ -9,8 +9,8 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from lab.console.history.session import Result, Running
 from lab.console.lines import MAX_LINE_CHARS
-from lab.console.session import Result, Running
 from lab.errors import LabError
 from lab.serve.gateway import PUMP_PERIOD_S, Gateway
 

@@ -12,10 +12,10 @@ from lab.protocol.events import Event, Kind
 from lab.protocol.host import Channel
 from lab.protocol.replies import Reply, as_bytes
 from lab.sim import names
-from lab.sim.formation import form
-from lab.sim.setup import Setup
+from lab.sim.start.formation import form
 from lab.sim.status import NodeStatus, status_of
 from lab.sim.world import World
+from lab.topology.setup import Setup
 
 NodeName = int | str
 Word = str | bytes | int | float

@@ -9,9 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from lab.protocol.host import Channel
-
-CLIENT = "client"
-ANYWHERE = "all"
+from lab.topology.places import ANYWHERE, CLIENT
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,10 @@ import re
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.messages import Address
-from lab.sim.faults import ANYWHERE, CLIENT
-from lab.sim.network import LOOPBACK
 from lab.sim.nicknames import LONGEST_PLAIN_HOST, nicknames
 from lab.sim.server import Server
 from lab.sim.world import World
+from lab.topology.places import ANYWHERE, CLIENT, LOOPBACK
 
 NODES_LISTED = 12
 

@@ -15,12 +15,12 @@ from typing import Any, NamedTuple, Protocol
 from lab.protocol.host import Accepted, Channel, Closed, Connected
 from lab.protocol.messages import Address, Message, MessageType
 from lab.sim.clock import Clock
-from lab.sim.faults import CLIENT, Faults
+from lab.sim.faults import Faults
+from lab.topology.places import CLIENT, LOOPBACK
 
 LATENCY_MS = 1
 PACKETS_KEPT = 2000
 LANDMARKS_KEPT = 1000
-LOOPBACK = "127.0.0.1"
 
 ROUTINE = (MessageType.PING, MessageType.PONG, MessageType.PUBLISH, MessageType.PUBLISHSHARD)
 CONNECTED, CLOSED, REFUSED = Connected(), Closed(), Closed(refused=True)

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from lab.node import cron
-from lab.node.cron import PERIOD_MS
-from lab.node.host import Disk
+from lab.node.cluster.steps import cron
+from lab.node.cluster.steps.cron import PERIOD_MS
 from lab.node.node import Node
+from lab.node.ports import Disk
 from lab.protocol.events import Kind
 from lab.protocol.host import Channel, Program
 from lab.protocol.messages import Address
 from lab.protocol.stream import Stamps
-from lab.sim.network import LOOPBACK
+from lab.topology.places import LOOPBACK
 
 if TYPE_CHECKING:
     from lab.sim.server import Server

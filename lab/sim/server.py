@@ -9,8 +9,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from lab.node.host import Disk
 from lab.node.node import Node
+from lab.node.ports import Disk
+from lab.node.store.keyspace import Keyspace
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
 
 if TYPE_CHECKING:
@@ -44,6 +45,15 @@ class Server:
     @property
     def node(self) -> Node | None:
         return self.process.node if self.process else None
+
+    @property
+    def data(self) -> Keyspace:
+        """The keys that it holds or, if it is stopped, that it would start with."""
+        if self.node:
+            return self.node.db
+        disk = self.disk
+        saved = disk.append_only_file if disk.redis_conf.appendonly else disk.snapshot
+        return Keyspace() if saved is None else saved
 
     @property
     def state(self) -> State:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from lab.node import nodes_conf
+from lab.node.cluster.support import nodes_conf
 from lab.sim.server import Server, State
 
 

@@ -10,22 +10,23 @@ from typing import Any
 import lab.node.commands  # noqa: F401  (fills the command table)
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.host import Disk
-from lab.node.rules import Rules
+from lab.node.cluster.steps.rules import Rules
+from lab.node.ports import Disk
 from lab.node.settings import Settings
 from lab.protocol.events import Kind
 from lab.protocol.host import Accepted, Channel
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
 from lab.sim.clock import EPOCH_MS, Clock
-from lab.sim.faults import ANYWHERE, CLIENT, LinkFault, Partition
-from lab.sim.hindsight import Hindsight
-from lab.sim.journal import Journal
-from lab.sim.ledger import STEPS, Ledger
-from lab.sim.network import LOOPBACK, Network
+from lab.sim.faults import LinkFault, Partition
+from lab.sim.network import Network
+from lab.sim.observers.hidden_causes import Hindsight
+from lab.sim.observers.journal import Journal
+from lab.sim.observers.ledger.book import STEPS, Ledger
 from lab.sim.process import Process, Terminal
 from lab.sim.server import Server
-from lab.sim.setup import MAX_NODES, Setup
-from lab.sim.traffic import Traffic
+from lab.sim.workloads import Traffic
+from lab.topology.places import ANYWHERE, CLIENT, LOOPBACK
+from lab.topology.setup import MAX_NODES, Setup
 
 
 class World:

@@ -12,7 +12,7 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.timer import Timer
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.i18n import _
 from lab.tui import palette
 from lab.tui.driver import Pacer

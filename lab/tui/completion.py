@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 
 from lab.console.verbs.clock import EVENT_ALIASES
-from lab.console.verbs.table import VERBS
+from lab.console.verbs.verb_table import VERBS
 from lab.i18n import _
-from lab.node.table import COMMANDS, Command, lookup
+from lab.node.server.command_table import COMMANDS, Command, lookup
 from lab.protocol.events import Kind
 from lab.protocol.replies import as_bytes
 from lab.sim.names import short_name

@@ -15,8 +15,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from lab.console.session import Result
-from lab.explain.route import keys_of
+from lab.console.history.session import Result
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.tui.completion import hint
@@ -24,6 +23,7 @@ from lab.tui.driver import Driver, Echo, Notice
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT
 from lab.tui.prompt import Prompt
 from lab.tui.text_log import TextLog
+from lab.views.route import keys_of
 
 FRAME_ROWS = 3  # two of border, and the prompt
 PANEL_ROWS = 9  # the fewest in which the topology and a route can be read

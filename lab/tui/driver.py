@@ -12,10 +12,10 @@ from time import perf_counter
 from typing import NamedTuple, Protocol
 
 from lab.clients.exchange import Exchange
+from lab.console.history.session import Result, Running, Session
 from lab.console.lines import tidy
-from lab.console.session import Result, Running, Session
 from lab.console.verbs.clock import ROUND_MS, Until, round_, run, step, until
-from lab.console.verbs.table import Scope, Verb, read_verb
+from lab.console.verbs.verb_table import Scope, Verb, read_verb
 from lab.errors import LabError
 from lab.explain.sentences import sentence
 from lab.i18n import _

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.explain.sentences import is_notable
 from lab.protocol.events import Event, Kind
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import count
 from pathlib import Path
 
-from lab.console import session_file
-from lab.console.session import Session
+from lab.console.history import session_file
+from lab.console.history.session import Session
 from lab.errors import LabError
 from lab.files import data_folder, read_text
 from lab.i18n import _

@@ -8,7 +8,7 @@ from typing import ClassVar
 from textual.message import Message
 from textual.widget import Widget
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 
 
 @dataclass

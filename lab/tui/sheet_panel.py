@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.errors import LabError
-from lab.explain.sheet import Row, Sheet, Span, prose
 from lab.i18n import _
 from lab.protocol.display import printable
 from lab.tui.palette import shard_colours
 from lab.tui.panel import Panel, RunLine
 from lab.tui.sheet_view import SheetView
+from lab.views.sheet import Row, Sheet, Span, prose
 
 MAX_QUERY_CHARS = 1000
 BACK = "\0"  # what the row that goes back opens: nothing that can be typed

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -14,9 +15,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from lab.explain.sheet import Row, Sheet, Span, Tone, width_of
 from lab.explain.wrapping import rows_of
 from lab.tui import palette
+from lab.views.sheet import Row, Sheet, Span, Tone
 
 STYLES: dict[Tone, Style] = {
     "": Style(),
@@ -78,7 +79,7 @@ class SheetView(ScrollView, can_focus=True):
         pointed = None if self.cursor is None or afresh else self.lines[self.cursor]
         self.lines = [line for row in sheet for line in self._wrapped(row)]
         self._colours, self._is_feed = colours, is_feed
-        widest = max((width_of(line.text) for line in self.lines), default=0)
+        widest = max((cell_len(line.text) for line in self.lines), default=0)
         self.virtual_size = Size(widest, len(self.lines))
         was_at, self.cursor = self.cursor, self._find(pointed)
         if follows:
@@ -105,7 +106,7 @@ class SheetView(ScrollView, can_focus=True):
         return min(same, key=lambda index: abs(index - (self.cursor or 0)), default=None)
 
     def _wrapped(self, row: Row) -> list[Row]:
-        if not row.is_prose or width_of(row.text) <= self.room:
+        if not row.is_prose or cell_len(row.text) <= self.room:
             return [row]
         lines = rows_of(row.text, self.room - row.indent)
         return [

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
 from textual.message import Message
 
-from lab.console.session import Result
+from lab.console.history.session import Result
 from lab.errors import LabError
 from lab.i18n import _
 from lab.sim.world import World

@@ -10,7 +10,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.i18n import N_
 from lab.protocol.events import Event
 from lab.tui.marks import Mark, mark_of

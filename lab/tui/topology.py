@@ -14,9 +14,9 @@ from textual.message import Message
 from textual.strip import Strip
 
 from lab.i18n import N_, _
-from lab.sim.faults import CLIENT
 from lab.sim.names import short_name
 from lab.sim.world import World
+from lab.topology.places import CLIENT
 from lab.tui.palette import FAINT
 from lab.tui.picture import cards, links, seating
 from lab.tui.picture.canvas import Canvas, clip

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from lab.console.scripts import open_session
+from lab.console.history.scripts import open_session
 from lab.i18n import set_language
 from lab.tui.app import LabApp
 

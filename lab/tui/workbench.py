@@ -18,7 +18,7 @@ from textual.message import Message
 from textual.widgets import Input
 
 from lab.clients.exchange import Exchange
-from lab.console.session import Result, Session
+from lab.console.history.session import Result, Session
 from lab.i18n import _
 from lab.protocol.events import Kind
 from lab.tui.bar import Bar, Pressed

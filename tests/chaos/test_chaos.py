@@ -8,13 +8,13 @@ import pytest
 from lab.chaos.hunt import judge, shrink, try_seed
 from lab.chaos.trial import Trial
 from lab.cli import main
-from lab.console.scripts import open_session
-from lab.node import nodes_conf
+from lab.console.history.scripts import open_session
+from lab.node.cluster.steps.rules import Rules
+from lab.node.cluster.support import nodes_conf
 from lab.node.node import Node
-from lab.node.rules import Rules
 from lab.protocol.events import no, yes
-from lab.sim.ledger import Ledger
-from lab.sim.setup import Setup
+from lab.sim.observers.ledger.book import Ledger
+from lab.topology.setup import Setup
 
 LOAD = ":workload rate=100 writes=100 keys=300 pattern={06S}*"
 FAILOVER = [LOAD, ":run 300ms", ":kill 7000", ":run 4s"]
@@ -58,7 +58,7 @@ def no_epochs_on_disk(patch):
 
 def no_pause(patch):
     patch.setattr(Node, "writes_paused", False)
-    patch.setattr("lab.node.manual_failover.on_master_paused", start_at_once)
+    patch.setattr("lab.node.cluster.manual_failover.on_master_paused", start_at_once)
 
 
 def start_at_once(node, offset):
@@ -67,7 +67,7 @@ def start_at_once(node, offset):
 
 
 def no_ask(patch):
-    patch.setattr("lab.node.keyspace.Keyspace.holds", lambda self, key: True)
+    patch.setattr("lab.node.store.keyspace.Keyspace.holds", lambda self, key: True)
 
 
 def blind_ledger(patch):
@@ -79,7 +79,7 @@ def win_early(votes, masters):
 
 
 def deaf_to_roles(patch):
-    patch.setattr("lab.node.inbox._merge_role", lambda *_: None)
+    patch.setattr("lab.node.cluster.steps.inbox._merge_role", lambda *_: None)
 
 
 MANUAL = [

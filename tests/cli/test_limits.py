@@ -58,7 +58,7 @@ def test_commands_past_a_limit_are_answered_at_once():
 
 
 def test_appending_stops_at_the_limit(run, monkeypatch):
-    monkeypatch.setattr("lab.node.commands.strings.MAX_GROWN_BYTES", 4)
+    monkeypatch.setattr("lab.node.commands.data.strings.MAX_GROWN_BYTES", 4)
     assert run("APPEND b abcd") == "(integer) 4"
     assert "the lab keeps strings" in run("APPEND b e")
 

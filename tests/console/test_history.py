@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab import LabError
-from lab.console import checkpoints, session_file
-from lab.console.scripts import open_session
-from lab.console.session import Running, Session
-from lab.sim.setup import Setup
+from lab.console.history import checkpoints, session_file
+from lab.console.history.scripts import open_session
+from lab.console.history.session import Running, Session
 from lab.sim.status import status_of
+from lab.topology.setup import Setup
 
 SAMPLE = Path(__file__).parents[1] / "data" / "formats" / "session-1.lab"
 

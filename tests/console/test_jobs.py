@@ -4,9 +4,9 @@ import pickle
 
 import pytest
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.protocol.slots import key_slot
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 CHECK = "redis-cli --cluster check 127.0.0.1:7000"
 FIX = "redis-cli --cluster fix 127.0.0.1:7000"

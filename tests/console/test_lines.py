@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab import LabError
+from lab.console.history.session import Session
 from lab.console.lines import read_duration, tidy
-from lab.console.session import Session
-from lab.console.verbs.table import VERBS
-from lab.node.table import COMMANDS
-from lab.sim.setup import Setup
+from lab.console.verbs.verb_table import VERBS
+from lab.node.server.command_table import COMMANDS
+from lab.topology.setup import Setup
 
 
 @pytest.mark.parametrize(

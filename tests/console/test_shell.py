@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.console.shell.syntax import split_stages
 from lab.errors import LabError
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 RECORDINGS = Path(__file__).parent.parent / "data" / "cli"
 # Real Redis lists nodes in the order of a randomly seeded hash table.

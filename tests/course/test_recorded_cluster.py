@@ -5,12 +5,12 @@ from contextlib import suppress
 import pytest
 
 from lab import Cluster, LabError, NoReply
-from lab.console import session_file
-from lab.console.scripts import open_session
+from lab.console.history import session_file
+from lab.console.history.scripts import open_session
 from lab.course.exercises import cluster as recorded
 from lab.course.exercises.rules import load_rules
-from lab.sim.setup import Setup
 from lab.testing import RecordedCluster
+from lab.topology.setup import Setup
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import socket
 
 from lab.clients.connections import Connections, NoReply
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
+from lab.protocol.quoting import split_words
 from lab.protocol.resp import encode_command, encode_reply
 from lab.protocol.slots import NO_SLOTS, even_split
-from lab.protocol.words import split_words
-from lab.sim.formation import form
-from lab.sim.setup import Member, Setup
+from lab.sim.start.formation import form
+from lab.topology.setup import Member, Setup
 from tests.real_redis import wait_until
 
 HOST = "127.0.0.1"

@@ -1,6 +1,6 @@
 from lab.protocol.messages import Address
 from lab.protocol.slots import NO_SLOTS, even_split
-from lab.sim.setup import Member, Setup
+from lab.topology.setup import Member, Setup
 
 
 def placed(*shards, **settings):

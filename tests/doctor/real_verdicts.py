@@ -7,8 +7,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from lab.doctor.export import plan_export, write_export
-from lab.doctor.topology import parse_topology
+from lab.export.files import plan_export, write_export
+from lab.topology.shape import parse_topology
 from tests.real_redis import RealRedis, free_ports
 
 PATIENCE_S = 60

@@ -9,10 +9,10 @@ import yaml
 from lab.cli import main
 from lab.cli.options import make_setup
 from lab.doctor.diagnosis import diagnose
-from lab.doctor.export import plan_export, write_export
-from lab.doctor.topology import parse_topology, read_topology
 from lab.errors import LabError
-from lab.sim.setup import Setup
+from lab.export.files import plan_export, write_export
+from lab.topology.setup import Setup
+from lab.topology.shape import parse_topology, read_topology
 from tests.doctor.real_verdicts import real_outcomes
 from tests.real_redis import free_ports
 

@@ -6,15 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.cli.options import make_setup
-from lab.console import session_file
-from lab.console.scripts import Replay, open_session
-from lab.console.session import Session
-from lab.doctor.importing import with_topology
-from lab.doctor.redis_conf import parse_redis_conf
-from lab.doctor.topology import parse_topology, read_topology
-from lab.doctor.zones import parse_zones
+from lab.console.history import session_file
+from lab.console.history.scripts import Replay, open_session
+from lab.console.history.session import Session
 from lab.errors import LabError
-from lab.sim.setup import Setup
+from lab.topology.importing import with_topology
+from lab.topology.redis_conf import parse_redis_conf
+from lab.topology.setup import Setup
+from lab.topology.shape import parse_topology, read_topology
+from lab.topology.zones import parse_zones
 
 TOPOLOGIES = Path(__file__).parents[1] / "data" / "topologies"
 PLAIN = TOPOLOGIES / "02-plain-cport.txt"

@@ -7,11 +7,11 @@ import typer
 from typer.testing import CliRunner
 
 from lab.cli.keys import keys
-from lab.doctor import families
-from lab.doctor import keys as key_audit
-from lab.doctor.key_list import KeyList
-from lab.doctor.key_report import as_report
 from lab.errors import LabError
+from lab.keys import audit as key_audit
+from lab.keys import related_keys
+from lab.keys.key_list import KeyList
+from lab.keys.report import as_report
 
 PARTIAL_CLUSTER = Path(__file__).parents[1] / "data" / "topologies" / "07-blockquote-partial.txt"
 
@@ -77,7 +77,7 @@ def test_a_huge_group_is_not_a_family():
 
 
 def test_past_the_memory_limits_the_findings_survive(monkeypatch):
-    monkeypatch.setattr(families, "MAX_GROUPS", 600)
+    monkeypatch.setattr(related_keys, "MAX_GROUPS", 600)
     monkeypatch.setattr(key_audit, "MAX_TAGS", 100)
     shapes = ("user:%d:a", "{foo}%d", "t:{%d}", "user:%d:b")
     result = audit(shape % number for shape in shapes for number in range(3000))

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.doctor.layout import Layout
-from lab.doctor.placement import mend
+from lab.doctor.rearrangement import mend
 from tests.doctor.clusters import placed
 
 

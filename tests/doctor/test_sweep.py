@@ -4,9 +4,9 @@ import json
 import pytest
 
 from lab.cli import main
-from lab.doctor.sweep import run_sweep, with_setting
 from lab.errors import LabError
-from lab.sim.setup import Setup
+from lab.sweep.runs import run_sweep, with_setting
+from lab.topology.setup import Setup
 
 
 def sweep(capsys, *arguments):

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lab.doctor.topology import MAX_CHARACTERS, parse_topology, read_topology
 from lab.errors import LabError
 from lab.protocol.messages import MYSELF
+from lab.topology.shape import MAX_CHARACTERS, parse_topology, read_topology
 
 DATA = Path(__file__).parents[1] / "data" / "topologies"
 PLAIN = (DATA / "02-plain-cport.txt").read_text()

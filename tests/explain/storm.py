@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 LINES = """
 SET b 1; SET foo 1; MGET b foo; :kill 7000; :run 10s; GET b; :start 7000; :run 8s

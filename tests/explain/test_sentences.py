@@ -1,11 +1,11 @@
 import pytest
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.explain.sentences import is_notable, sentence
 from lab.explain.templates import TEMPLATES
-from lab.node.rules import Rules
+from lab.node.cluster.steps.rules import Rules
 from lab.protocol.events import Kind, yes
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 from tests.explain.storm import storm
 
 

@@ -1,6 +1,6 @@
 import re
 
-from lab.explain.server_log import log_lines
+from lab.views.server_log import log_lines
 from tests.explain.storm import play, storm
 
 LINE = re.compile(r"(\d+):([MS]) \d\d \w{3} \d{4} \d\d:\d\d:\d\d\.\d{3} ([-.*#] \S.*)")

@@ -4,18 +4,20 @@ import pickle
 import re
 
 import pytest
+from rich.cells import cell_len
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.errors import LabError
-from lab.explain import traffic
-from lab.explain.dissect import dissect, hex_words
-from lab.explain.sheet import CONSOLE_WIDTH, clip, width_of
-from lab.explain.timers import timers_of
-from lab.protocol import bus
+from lab.explain.cells import clip
+from lab.protocol import bus_codec
 from lab.protocol.events import Kind
 from lab.protocol.messages import Message
 from lab.protocol.stream import Chunk
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
+from lab.views import packet_summary
+from lab.views.dissect import dissect, hex_words
+from lab.views.sheet import CONSOLE_WIDTH
+from lab.views.timers import timers_of
 
 VIEWS = (":beliefs", ":timers", ":packets", ":packets load", ":sequence", ":sequence all", ":keys")
 FAILOVER = (":kill 7000", ":until promoted", ":run 10ms")
@@ -143,8 +145,8 @@ def test_packets_are_filtered_and_keep_their_numbers(run):
 def test_the_bus_rate_is_that_of_the_encoded_bytes(session, run):
     run(":run 5s")
     messages = [p for p in session.world.network.packets if isinstance(p.payload, Message)]
-    total = sum(len(bus.encode(packet.payload)) for packet in messages)
-    sent = sum(len(bus.encode(p.payload)) for p in messages if p.source.endswith("7001"))
+    total = sum(len(bus_codec.encode(packet.payload)) for packet in messages)
+    sent = sum(len(bus_codec.encode(p.payload)) for p in messages if p.source.endswith("7001"))
     text = run(":packets load")
     assert f"Bus: {total / 5000:.1f} kB/s" in text
     assert cells(text, "7001")[0] == f"{sent / 5000:.1f}"
@@ -158,7 +160,8 @@ def unfolded(words):
 def test_an_opened_packet_shows_every_byte(session, run):
     run("MULTI", "SET bar 1", "INCR bar", "EXEC", *FAILOVER)
     kinds = {
-        traffic.type_of(p.payload): (n, p.payload) for n, p in traffic.newest_first(session.world)
+        packet_summary.type_of(p.payload): (n, p.payload)
+        for n, p in packet_summary.newest_first(session.world)
     }
     for name in ("PING", "FAIL", "VOTE?", "STREAM"):
         number, payload = kinds[name]
@@ -167,7 +170,7 @@ def test_an_opened_packet_shows_every_byte(session, run):
         if isinstance(payload, Chunk):
             assert len(data) == payload.size_bytes
         else:
-            assert data == bus.encode(payload)
+            assert data == bus_codec.encode(payload)
     assert list(hex_words(b"\1\1" + bytes(30))) == ["01", "01", "00×30"]
 
 
@@ -190,7 +193,7 @@ def test_a_failover_reads_in_order_long_after_it(run):
     request = next(line for line in lines if "VOTE?" in line)
     assert request.index("●") == title.index("7003") + 1
     assert request.count("◀") + request.count("▶") == 4
-    assert len(lines) < 35 and all(width_of(line) <= CONSOLE_WIDTH for line in lines)
+    assert len(lines) < 35 and all(cell_len(line) <= CONSOLE_WIDTH for line in lines)
     assert "routine" in run(":sequence 1m")
     assert "PING" in run(":sequence 7001 7002 10s all")
 
@@ -213,7 +216,7 @@ def test_users_keys_stay_text_and_in_line(run):
     run(r'SET "\x1b[31m" 1', "SET [bold] 2", "SET 用户:甲 3", "SET 123 4", f"SET {'长' * 99} 5")
     text = run(":run 5ms", ":keys *")
     rows = text.splitlines()[2:]
-    assert len(rows) == 5 and len({width_of(row) for row in rows}) == 1
+    assert len(rows) == 5 and len({cell_len(row) for row in rows}) == 1
     assert (
         '"1"' in run(r":keys \x1b[31m")
         and '"2"' in run(":keys [bold]")

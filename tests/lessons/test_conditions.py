@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.course.lessons.conditions import Condition
 from lab.course.lessons.judging import Scene, holds
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 LINES = """
 :client smart refresh=never

@@ -4,11 +4,11 @@ import random
 from types import SimpleNamespace
 
 import lab.node.commands  # noqa: F401  (fills the table)
-from lab.node.call import Call, CommandError
-from lab.node.keyspace import Keyspace
-from lab.node.table import lookup
+from lab.node.server.call import Call, CommandError
+from lab.node.server.command_table import lookup
+from lab.node.store.keyspace import Keyspace
+from lab.protocol.quoting import split_words
 from lab.protocol.replies import Error
-from lab.protocol.words import split_words
 
 NOW_MS = 1_700_000_000_000
 

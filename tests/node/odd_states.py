@@ -4,11 +4,11 @@ import contextlib
 import re
 from random import Random
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.errors import LabError
 from lab.protocol.messages import MYSELF
 from lab.protocol.slots import NO_SLOTS
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 # Each $word is drawn afresh. A command goes to the node that the console is connected to.
 ACTIONS = """

@@ -4,9 +4,9 @@ import pickle
 
 import pytest
 
-from lab.node.blocking import BlockedOnKeys
-from lab.node.dump import dump
-from lab.node.keyspace import Expired
+from lab.node.server.blocking import BlockedOnKeys
+from lab.node.store.dump import dump
+from lab.node.store.keyspace import Expired
 from lab.protocol.replies import NO_ARRAY, Error
 from tests.node.bare_node import NOW_MS, BareNode, words
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.node.table import COMMANDS
+from lab.node.server.command_table import COMMANDS
 from lab.protocol.resp import encode_reply
 from tests.node.bare_node import BareNode
 

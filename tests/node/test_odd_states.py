@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from lab.node import bus
+from lab.node.cluster import links
 from lab.protocol.events import Kind
 from lab.protocol.messages import Extensions, Gossip, MessageType
 from tests.node.odd_states import stir
@@ -36,7 +36,7 @@ def test_an_old_masters_word_spares_an_outage(session, run):
 
 def test_a_late_packet_from_before_a_promotion_takes_no_slots_away(session, run):
     observer, winner = node_at(session, 7001), node_at(session, 7003)
-    late = bus.compose(winner, MessageType.PONG, Gossip([], winner.view.myself.labels))
+    late = links.compose(winner, MessageType.PONG, Gossip([], winner.view.myself.labels))
     run("redis-cli -p 7003 CLUSTER FAILOVER TAKEOVER", ":run 100ms")
     seen = observer.view.peers[late.sender]
     observer.receive(seen.inbound_link, late)
@@ -46,7 +46,7 @@ def test_a_late_packet_from_before_a_promotion_takes_no_slots_away(session, run)
 
 def test_an_epoch_that_a_rival_is_known_to_have_passed_is_no_collision(session):
     low, high = sorted((node_at(session, 7000), node_at(session, 7001)), key=my_id)
-    heartbeat = bus.compose(high, MessageType.PONG, Gossip([], high.view.myself.labels))
+    heartbeat = links.compose(high, MessageType.PONG, Gossip([], high.view.myself.labels))
     rival, epoch = low.view.peers[my_id(high)], low.view.myself.config_epoch
     rival.config_epoch = 5
     low.receive(rival.inbound_link, replace(heartbeat, config_epoch=epoch))
@@ -61,9 +61,9 @@ def test_a_replica_stays_in_the_shard_of_its_master(session):
     observer, replica = node_at(session, 7001), node_at(session, 7003)
     seen = observer.view.peers[my_id(replica)]
     shard_id, elsewhere = seen.labels.shard_id, Gossip([], Extensions("f" * 40))
-    observer.receive(seen.inbound_link, bus.compose(replica, MessageType.PONG, elsewhere))
+    observer.receive(seen.inbound_link, links.compose(replica, MessageType.PONG, elsewhere))
     assert seen.labels.shard_id == shard_id
-    from_master = bus.compose(node_at(session, 7000), MessageType.PONG, elsewhere)
+    from_master = links.compose(node_at(session, 7000), MessageType.PONG, elsewhere)
     observer.receive(seen.master.inbound_link, from_master)
     assert seen.labels.shard_id == "f" * 40
 

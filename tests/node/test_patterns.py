@@ -1,6 +1,6 @@
 import pytest
 
-from lab.node.patterns import matches, selects
+from lab.node.store.patterns import matches, selects
 
 
 @pytest.mark.parametrize(

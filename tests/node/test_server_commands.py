@@ -4,7 +4,7 @@ import pytest
 
 from lab import Cluster
 from lab.clients.connections import NoReply
-from lab.node.table import COMMANDS
+from lab.node.server.command_table import COMMANDS
 from lab.protocol.replies import OK
 
 

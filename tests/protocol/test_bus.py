@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.errors import LabError
-from lab.protocol.bus import decode, encode, fields, wire_size
+from lab.protocol.bus_codec import decode, encode, fields, wire_size
 from lab.protocol.messages import Contact, Extensions, Gossip, Publication
 
 DATA = Path(__file__).parents[1] / "data" / "bus"

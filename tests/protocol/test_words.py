@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lab.errors import LabError
 from lab.protocol.display import printable
-from lab.protocol.words import join_words, split_words
+from lab.protocol.quoting import join_words, split_words
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 awkward = st.text("\"'\\ \t\n\vxa4n#|<中\udcff\ud800")

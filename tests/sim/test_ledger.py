@@ -4,9 +4,9 @@ import pytest
 
 from lab import Cluster
 from lab.clients.workload import Plan
-from lab.console.session import Session
-from lab.sim import ledger as ledger_module
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.sim.observers.ledger import book as ledger_module
+from lab.topology.setup import Setup
 
 OPEN_SLOT = (
     *(":connect 7001", "CLUSTER SETSLOT 3300 IMPORTING <7000>"),

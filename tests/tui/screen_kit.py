@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 from lab.tui.app import LabApp
 
 

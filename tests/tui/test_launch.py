@@ -6,9 +6,9 @@ from aiohttp import web
 from aiohttp.test_utils import make_mocked_request
 
 from lab.cli import main
-from lab.console.scripts import open_session
+from lab.console.history.scripts import open_session
 from lab.tui.last_session import Autosave, last_session_path
-from lab.tui.web import LabServer
+from lab.web.server import LabServer
 
 
 def refusal(capsys, *arguments):

@@ -1,8 +1,8 @@
 import pytest
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.sim.names import find_server, short_name
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 from lab.tui.completion import completions
 from lab.tui.driver import Driver
 from lab.tui.picture.portraits import portraits

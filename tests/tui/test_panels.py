@@ -1,7 +1,7 @@
 from rich.cells import cell_len
 
-from lab.console.session import Session
-from lab.sim.setup import Setup
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 from lab.tui.panels import PANELS
 from lab.tui.sheet_panel import SheetPanel
 from tests.tui.screen_kit import lab, on_screen

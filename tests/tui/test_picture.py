@@ -3,10 +3,9 @@ from itertools import combinations
 import pytest
 from textual.geometry import Region, Size
 
-from lab.console.session import Session
-from lab.explain.route import with_shared_tag
+from lab.console.history.session import Session
 from lab.protocol.slots import key_slot
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 from lab.tui.completion import completions
 from lab.tui.palette import shard_colours
 from lab.tui.picture import seating
@@ -14,6 +13,7 @@ from lab.tui.picture.canvas import Canvas
 from lab.tui.picture.cards import legend
 from lab.tui.picture.portraits import portraits
 from lab.tui.picture.slot_bar import slot_bar
+from lab.views.route import with_shared_tag
 
 
 @pytest.mark.parametrize("room", [Size(40, 11), Size(61, 20), Size(78, 14), Size(200, 60)])

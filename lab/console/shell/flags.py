@@ -17,7 +17,7 @@ from lab.clients.tool.options import Options
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.slots import SLOT_COUNT
-from lab.sim.network import LOOPBACK
+from lab.topology.places import LOOPBACK
 
 DEFAULT_PORT = 6379
 MAX_REPEAT = 100_000

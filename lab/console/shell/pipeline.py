@@ -12,8 +12,8 @@ from lab.console.shell.syntax import numbers, split_stages
 from lab.console.task import Filter
 from lab.errors import LabError
 from lab.i18n import _
+from lab.protocol.quoting import unescape
 from lab.protocol.replies import as_bytes, as_text
-from lab.protocol.words import unescape
 from lab.sim import names
 from lab.sim.world import World
 

@@ -20,8 +20,8 @@ from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.display import printable
 from lab.protocol.messages import Address
+from lab.protocol.quoting import split_words
 from lab.protocol.replies import Argv, as_bytes
-from lab.protocol.words import split_words
 from lab.sim.world import World
 
 if TYPE_CHECKING:

@@ -20,9 +20,9 @@ from lab.i18n import _
 from lab.node.settings import OPTIONS, Settings
 from lab.protocol.display import printable
 from lab.protocol.messages import Address
-from lab.sim.network import LOOPBACK
-from lab.sim.setup import configure
 from lab.sim.world import World
+from lab.topology.places import LOOPBACK
+from lab.topology.setup import configure
 
 if TYPE_CHECKING:
     from lab.console.console import Console

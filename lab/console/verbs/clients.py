@@ -11,9 +11,9 @@ from lab.console import client_options
 from lab.console.commands import PATIENCE_MS
 from lab.console.lines import read_count
 from lab.console.task import Outcome, Task
-from lab.console.verbs.table import usage, verb
+from lab.console.verbs.verb_table import usage, verb
 from lab.errors import LabError
-from lab.explain import words
+from lab.explain import phrasing
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.protocol.messages import Address
@@ -109,7 +109,7 @@ def _cache(world: World, discovery: Discovery) -> list[str]:
         return [
             _("The cache is empty: {node} has given no slots.").format(node=name(discovery.seed))
         ]
-    at = words.moment(cache.loaded_ms - world.clock.origin_ms)
+    at = phrasing.moment(cache.loaded_ms - world.clock.origin_ms)
     lines = [_("Slot cache, from {node} at {time}:").format(node=name(cache.source), time=at)]
     for first, last, master, replicas in cache.ranges[:RANGES_SHOWN]:
         span = f"{first}-{last}" if first < last else str(first)

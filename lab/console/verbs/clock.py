@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lab.console.lines import MAX_DURATION_MS, read_count, read_duration, seconds
 from lab.console.task import Outcome, Task
-from lab.console.verbs.table import verb
+from lab.console.verbs.verb_table import verb
 from lab.errors import LabError
 from lab.i18n import N_, _
 from lab.protocol.events import Kind

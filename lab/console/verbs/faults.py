@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from lab.console.lines import read_duration
-from lab.console.verbs.table import usage, verb
+from lab.console.verbs.verb_table import usage, verb
 from lab.errors import LabError
 from lab.i18n import N_, _
 from lab.protocol.host import Channel

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lab.console.verbs.table import VERBS, Scope, verb
+from lab.console.verbs.verb_table import VERBS, Scope, verb
 from lab.errors import LabError
 from lab.i18n import N_, _
-from lab.node.table import COMMANDS, lookup
+from lab.node.server.command_table import COMMANDS, lookup
 from lab.protocol.events import Kind
 from lab.protocol.replies import as_bytes
 
 if TYPE_CHECKING:
-    from lab.console.session import Session
+    from lab.console.history.session import Session
 
 
 @verb(":help [VERB|COMMAND|commands|events]", N_("List the verbs, or explain one."), Scope.LOOKS)

@@ -6,14 +6,14 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lab.console import session_file
+from lab.console.history import session_file
 from lab.console.lines import read_count, read_duration, seconds
-from lab.console.verbs.table import Scope, verb
+from lab.console.verbs.verb_table import Scope, verb
 from lab.errors import LabError
 from lab.i18n import N_, _
 
 if TYPE_CHECKING:
-    from lab.console.session import Session
+    from lab.console.history.session import Session
 
 
 def _arrived(session: Session) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lab.console.commands import Command
 from lab.console.jobs import ToolRun
 from lab.console.task import Finished, Task
-from lab.console.verbs.table import verb
+from lab.console.verbs.verb_table import verb
 from lab.i18n import N_, _
 
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lab.console.verbs.table import Scope, verb
-from lab.explain import words
+from lab.console.verbs.verb_table import Scope, verb
+from lab.explain import phrasing
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 
 if TYPE_CHECKING:
-    from lab.console.session import Session
+    from lab.console.history.session import Session
 
 LOSSES_SHOWN = 8
 KEY_CHARS = 30
@@ -28,10 +28,10 @@ def ledger(session: Session) -> str:
     losses = list(book.losses)[-LOSSES_SHOWN:]
     if len(book.losses) > LOSSES_SHOWN:
         lines.append("…")
-    for label, event in zip(words.labels(losses) if losses else [], losses, strict=True):
-        lines += words.wrap(sentence(world, event), label)
+    for label, event in zip(phrasing.labels(losses) if losses else [], losses, strict=True):
+        lines += phrasing.wrap(sentence(world, event), label)
         if event.facts["keys"] > 1:
             keys = [printable(key[:KEY_CHARS]) for key in event.facts["examples"]]
             more = ["…"] * (event.facts["keys"] > len(keys))
-            lines += words.wrap(", ".join(keys + more), " " * len(label))
+            lines += phrasing.wrap(", ".join(keys + more), " " * len(label))
     return "\n".join(lines)

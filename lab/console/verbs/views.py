@@ -12,25 +12,26 @@ from typing import TYPE_CHECKING
 from lab.clients.smart import SmartClient
 from lab.console.lines import read_duration
 from lab.console.verbs.faults import cut
-from lab.console.verbs.table import Scope, usage, verb
+from lab.console.verbs.verb_table import Scope, usage, verb
 from lab.errors import LabError
-from lab.explain import packets, traffic, words
-from lab.explain.beliefs import telling_slot
-from lab.explain.dissect import dissect
-from lab.explain.matrix import Matrix
-from lab.explain.placement import Placement, read_subject, slot_of
-from lab.explain.sequence import sequence_sheet
-from lab.explain.sheet import CONSOLE_WIDTH, Sheet, plain
-from lab.explain.timers import timer_sheet
+from lab.explain import phrasing
 from lab.i18n import N_, _
 from lab.sim import names
-from lab.sim.faults import ANYWHERE, CLIENT
 from lab.sim.network import Packet
 from lab.sim.world import World
+from lab.topology.places import ANYWHERE, CLIENT
+from lab.views import packet_summary, packets
+from lab.views.beliefs import telling_slot
+from lab.views.dissect import dissect
+from lab.views.keys import Placement, read_subject, slot_of
+from lab.views.matrix import Matrix
+from lab.views.sequence import sequence_sheet
+from lab.views.sheet import CONSOLE_WIDTH, Sheet, plain
+from lab.views.timers import timer_sheet
 
 if TYPE_CHECKING:
     from lab.console.console import Console
-    from lab.console.session import Session
+    from lab.console.history.session import Session
 
 ROWS_PRINTED = 20
 STEPS_PRINTED = 60
@@ -115,7 +116,7 @@ def hold(console: Console, source: str, target: str, *options: str) -> str:
     text = _(
         "Holding the link between {a} and {b}. As time passes, :packets shows what waits, "
         ":release lets one through, and :heal ends it."
-    ).format(a=words.places(world, a), b=words.places(world, b))
+    ).format(a=phrasing.places(world, a), b=phrasing.places(world, b))
     return "\n".join(
         [text, plain(packets.held_sheet(world, _held_between(world, a, b), ROWS_PRINTED))]
     ).rstrip()
@@ -134,14 +135,15 @@ def release(console: Console, source: str = "", target: str = "") -> str:
     released = world.network.release_one((held[0].source, held[0].target))
     assert released
     number = world.network.packets_delivered
-    name = f"{traffic.type_of(released.payload)} {traffic.gist(world, released.payload)}".strip()
+    payload = released.payload
+    name = f"{packet_summary.type_of(payload)} {packet_summary.gist(world, payload)}".strip()
     return _(
         "Released {packet} from {source} to {target}, held for {time}. Waiting: {count}."
     ).format(
         packet=f"#{number} {name}" if number > count_before else name,
-        source=words.place(world, released.source),
-        target=words.place(world, released.target),
-        time=words.duration(released.arrived_ms - released.sent_ms),
+        source=phrasing.place(world, released.source),
+        target=phrasing.place(world, released.target),
+        time=phrasing.duration(released.arrived_ms - released.sent_ms),
         count=len(_held_between(world, a, b)),
     )
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from lab.console.lines import read_count
 from lab.console.verbs.clock import read_kind
-from lab.console.verbs.table import Scope, verb
+from lab.console.verbs.verb_table import Scope, verb
 from lab.errors import LabError
-from lab.explain import replies, why, why_not, words
+from lab.explain import phrasing, replies, why, why_not
 from lab.explain.sentences import is_notable, sentence
-from lab.explain.server_log import log_lines
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
 from lab.sim import names
-from lab.sim.journal import MAX_EVENTS
+from lab.sim.observers.journal import MAX_EVENTS
 from lab.sim.world import World
+from lab.views.server_log import log_lines
 
 if TYPE_CHECKING:
-    from lab.console.session import Session
+    from lab.console.history.session import Session
 
 EVENTS_LISTED = 20
 MAX_LINES = 1000
@@ -58,8 +58,8 @@ def events(session: Session, which: str = str(EVENTS_LISTED)) -> str:
     shown = found[-limit:]
     lines = [
         line
-        for label, event in zip(words.labels(shown), shown, strict=True)
-        for line in words.wrap(sentence(world, event), label)
+        for label, event in zip(phrasing.labels(shown), shown, strict=True)
+        for line in phrasing.wrap(sentence(world, event), label)
     ]
     return "\n".join(_earlier(len(found) - limit) + lines) or _("There are no such events yet.")
 

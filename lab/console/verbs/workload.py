@@ -12,14 +12,14 @@ from lab.console.client_options import MAX_KEYS, PLAN_OPTIONS, POLICY_OPTIONS
 from lab.console.commands import show_reply
 from lab.console.lines import read_count
 from lab.console.task import FOR_EVER_MS, Outcome, Task
-from lab.console.verbs.table import usage, verb
+from lab.console.verbs.verb_table import usage, verb
 from lab.errors import LabError
-from lab.explain import words
+from lab.explain import phrasing
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.sim import names
-from lab.sim.faults import CLIENT
 from lab.sim.world import World
+from lab.topology.places import CLIENT
 
 if TYPE_CHECKING:
     from lab.console.console import Console
@@ -92,7 +92,7 @@ def _heading(number: int, each: Workload) -> str:
             "Workload {number} has stopped: {rate} a second, {percent}% writes, {keys} like {key}."
         )
     )
-    keys, key = words.key_count(plan.keys), printable(plan.key(1))
+    keys, key = phrasing.key_count(plan.keys), printable(plan.key(1))
     return text.format(
         number=number, rate=plan.rate, percent=plan.write_percent, keys=keys, key=key
     )
@@ -105,7 +105,7 @@ def _figures(each: Workload) -> list[str]:
             ok=tally.ok,
             reads=tally.reads,
             writes=tally.writes,
-            slowest=words.duration(tally.slowest_ms),
+            slowest=phrasing.duration(tally.slowest_ms),
         ),
         _("Redirects: {redirects}. Stale reads: {stale}. Still waiting: {waiting}.").format(
             redirects=tally.redirects, stale=tally.stale, waiting=each.in_flight
@@ -156,9 +156,9 @@ class Filling(Task):
         if fill.stored == plan.keys:
             first, last = printable(plan.key(1)), printable(plan.key(plan.keys))
             text = _("Set {keys}, from {first} to {last}.")
-            return Outcome(text.format(keys=words.key_count(plan.keys), first=first, last=last))
+            return Outcome(text.format(keys=phrasing.key_count(plan.keys), first=first, last=last))
         text = _("Stopped after {stored} of {keys}.").format(
-            stored=fill.stored, keys=words.key_count(plan.keys)
+            stored=fill.stored, keys=phrasing.key_count(plan.keys)
         )
         if failure := fill.failure:
             text += f"\nSET {printable(failure.argv[1])}: {show_reply(2, False, failure.reply)}"

@@ -15,10 +15,10 @@ from typing import NoReturn
 import pytest
 
 from lab.clients.connections import NoReply
+from lab.console.history.recording import Recording
+from lab.console.history.session import Result, Running, Session
 from lab.console.lines import tidy
-from lab.console.recording import Recording
-from lab.console.session import Result, Running, Session
-from lab.console.verbs.table import Scope, read_verb
+from lab.console.verbs.verb_table import Scope, read_verb
 from lab.course.exercises import checks
 from lab.course.exercises.network import Network
 from lab.course.exercises.rules import rules_of
@@ -26,11 +26,11 @@ from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.display import quote
 from lab.protocol.events import Event, Kind
+from lab.protocol.quoting import join_words
 from lab.protocol.replies import Argv, Error, Reply, as_bytes
-from lab.protocol.words import join_words
 from lab.sim.cluster import Cluster, Connection, NodeName, Traffic, Word
-from lab.sim.setup import Setup
 from lab.sim.status import NodeStatus
+from lab.topology.setup import Setup
 
 MAX_LINES = 10_000
 MAX_TIME_MS = 900_000

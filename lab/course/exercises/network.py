@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from lab.course.exercises.code import message_of
 from lab.protocol.display import format_reply
+from lab.protocol.quoting import join_words
 from lab.protocol.replies import Argv, Error, Reply
-from lab.protocol.words import join_words
 from lab.sim.cluster import Connection, NodeName
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from typing import Any
 
 import pytest
 
-from lab.console import session_file
+from lab.console.history import session_file
 from lab.course.exercises import code
 from lab.course.exercises.cluster import RecordedCluster
 from lab.course.exercises.pack import FAILURES, TEACHER, Exercise
@@ -26,7 +26,7 @@ from lab.errors import LabError
 from lab.files import read_text
 from lab.i18n import _
 from lab.protocol.display import printable
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 TIME_LIMIT_S = 5.0
 MAX_MESSAGE_CHARS = 2000

@@ -13,13 +13,12 @@ from lab.clients.exchange import read_redirect
 from lab.clients.smart import SmartClient
 from lab.console.commands import show_reply
 from lab.console.console import Console
+from lab.console.history.session import Result
 from lab.console.jobs import ToolRun
-from lab.console.session import Result
 from lab.course.lessons import conditions as c
 from lab.course.lessons.parts import Expected, contains
 from lab.course.lessons.probing import probe
 from lab.errors import LabError
-from lab.explain.traffic import bus_rate
 from lab.node.node import Node
 from lab.protocol.messages import FAIL, HANDSHAKE, PFAIL
 from lab.protocol.replies import as_bytes, as_text
@@ -28,6 +27,7 @@ from lab.sim import names
 from lab.sim.server import Server
 from lab.sim.status import status_of
 from lab.sim.world import World
+from lab.views.packet_summary import bus_rate
 
 
 @dataclass(frozen=True)

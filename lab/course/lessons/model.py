@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 from lab.course.lessons.conditions import Condition
 from lab.course.lessons.parts import Lines, Part, Text, Word
 from lab.errors import LabError
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 
 PanelName = Literal[
     "route", "events", "beliefs", "packets", "sequence", "keys", "ledger", "logs", "node"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from lab.console.session import Result
+from lab.console.history.session import Result
 from lab.course.lessons import wording
 from lab.course.lessons.model import Do, Predict, Watch
 from lab.course.lessons.player import Player

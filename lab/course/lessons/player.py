@@ -11,8 +11,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lab.console.recording import Entry
-from lab.console.session import Result, Session
+from lab.console.history.recording import Entry
+from lab.console.history.session import Result, Session
 from lab.console.task import FOR_EVER_MS
 from lab.course.lessons.conditions import Condition
 from lab.course.lessons.judging import Scene, holds, reply_of

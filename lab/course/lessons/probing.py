@@ -10,12 +10,12 @@ from types import FunctionType, GeneratorType
 from typing import Any
 
 from lab.console.console import Console
-from lab.console.scripts import run_script
-from lab.console.session import Result, Session
+from lab.console.history.scripts import run_script
+from lab.console.history.session import Result, Session
 from lab.i18n import in_english
 from lab.sim import names
-from lab.sim.setup import Setup
 from lab.sim.world import World
+from lab.topology.setup import Setup
 
 
 def probe(world: World, lines: list[str], node: str | None) -> Result | None:

@@ -12,7 +12,7 @@ from lab.course.lessons.player import Player
 from lab.course.lessons.progress import Record
 from lab.course.lessons.scoring import Score
 from lab.i18n import N_, _
-from lab.node.table import COMMANDS
+from lab.node.server.command_table import COMMANDS
 from lab.protocol.replies import as_bytes
 
 Tone = Literal["prose", "choice", "good", "bad", "hint", "heading", "command"]

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from lab.explain import words
-from lab.explain.sheet import pad, width_of
+from rich.cells import cell_len
+
+from lab.explain import phrasing
+from lab.explain.cells import pad
 from lab.explain.why import actions_behind, clause
 from lab.explain.why_not import data, failover, outage, peers
 from lab.explain.why_not.finding import Finding, Patient
@@ -37,7 +39,7 @@ def explain_node(world: World, server: Server) -> list[str]:
     if _halted(world, server):
         return _render(world, findings)
     calm = [] if findings else [_("It is healthy, and is waiting for nothing.")]
-    return words.wrap(_introduce(Patient(world, server))) + calm + _render(world, findings)
+    return phrasing.wrap(_introduce(Patient(world, server))) + calm + _render(world, findings)
 
 
 def down_findings(world: World) -> list[Finding]:
@@ -54,7 +56,7 @@ def explain_down(world: World) -> list[str]:
     lines = []
     if up := [patient.server.name for patient in patients if patient.node.health.ok]:
         text = _("Each node decides for itself. The cluster is ok for {nodes}.")
-        lines = words.wrap(text.format(nodes=words.places(world, up)))
+        lines = phrasing.wrap(text.format(nodes=phrasing.places(world, up)))
     return lines + _render(world, findings)
 
 
@@ -69,7 +71,7 @@ def _patients(world: World) -> list[Patient]:
 
 
 def _halted(world: World, server: Server) -> Finding | None:
-    name = words.place(world, server.name)
+    name = phrasing.place(world, server.name)
     if server.process is None:
         text, cure = _("{node} is not running."), f":start {name}"
     elif server.process.frozen:
@@ -93,7 +95,9 @@ def _introduce(patient: Patient) -> str:
         return patient.say(_("{node} is a replica, but does not know its master."))
     if not myself.slots:
         return patient.say(_("{node} is a master with no slots, so it has no keys and no vote."))
-    return patient.say(_("{node} is the master of {slots}."), slots=words.slot_list(myself.slots))
+    return patient.say(
+        _("{node} is the master of {slots}."), slots=phrasing.slot_list(myself.slots)
+    )
 
 
 def _render(world: World, findings: Iterable[Finding]) -> list[str]:
@@ -102,7 +106,7 @@ def _render(world: World, findings: Iterable[Finding]) -> list[str]:
     given: set[object] = set()
     findings = list(dict.fromkeys(findings))
     for finding in findings[:MAX_FINDINGS]:
-        lines += words.wrap(finding.text, "- ")
+        lines += phrasing.wrap(finding.text, "- ")
         events = filter(None, map(world.journal.get, finding.causes))
         actions = {action.id: action for event in events for action in actions_behind(world, event)}
         causes = [
@@ -111,9 +115,9 @@ def _render(world: World, findings: Iterable[Finding]) -> list[str]:
             if number not in given
         ]
         if causes:
-            lines += words.wrap(_("Cause: {causes}.").format(causes="; ".join(causes)), "  ")
+            lines += phrasing.wrap(_("Cause: {causes}.").format(causes="; ".join(causes)), "  ")
         cures = [cure for cure in finding.cures if cure not in given]
-        indent = width_of(_("Try:")) + 2
+        indent = cell_len(_("Try:")) + 2
         for index, cure in enumerate(cures):
             heading = _("Or:") if index else _("Try:")
             lines += [f"  {pad('' if n else heading, indent)}{line}" for n, line in enumerate(cure)]

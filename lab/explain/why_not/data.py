@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lab.explain import words
+from lab.explain import phrasing
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
-from lab.node import replica_migration, replication
-from lab.node.following import Upstream
-from lab.node.view import Peer
+from lab.node.cluster import replica_migration
+from lab.node.cluster.view import Peer
+from lab.node.replication import master
+from lab.node.replication.replica import Upstream
 from lab.protocol.host import Channel
 from lab.protocol.messages import FAILING
 
@@ -18,7 +19,7 @@ def examine(patient: Patient) -> Iterator[Finding]:
     node, view = patient.node, patient.node.view
     if view.myself.master and node.replication.upstream:
         yield from _link(patient, view.myself.master, node.replication.upstream)
-    if not replication.has_enough_replicas(node):
+    if not master.has_enough_replicas(node):
         yield _too_few_replicas(patient)
     if view.myself.slots and view.myself.replicas and replica_migration.is_orphan(view.myself):
         yield _orphan(patient)
@@ -55,7 +56,7 @@ def _link(patient: Patient, master: Peer, upstream: Upstream) -> Iterator[Findin
 
 def _too_few_replicas(patient: Patient) -> Finding:
     node, replicas = patient.node, patient.node.view.myself.replicas
-    good, settings = replication.good_replicas(node), node.settings
+    good, settings = master.good_replicas(node), node.settings
     text = _(
         "{node} refuses writes (NOREPLICAS): min-replicas-to-write is {wanted}, and the number of "
         "replicas heard from in the last {lag_s} s is {good}."
@@ -102,6 +103,6 @@ def _open_slot(patient: Patient, slot: int, source: Peer, target: Peer) -> Findi
     causes = [view.open_causes.get(slot, 0)]
     if not (giver and taker):
         return finding(text, causes, patient.mend([source, target]))
-    text += " " + giver.say(_("{node} still holds {keys} of it."), keys=words.key_count(left))
+    text += " " + giver.say(_("{node} still holds {keys} of it."), keys=phrasing.key_count(left))
     address = taker.server.address
     return finding(text, causes, (f"redis-cli --cluster fix {address}",))

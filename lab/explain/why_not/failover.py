@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import takewhile
 
-from lab.explain.placement import data_of
 from lab.explain.sentences import sentence
 from lab.explain.why_not import peers
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import N_, _
-from lab.node import election, manual_failover
-from lab.node.view import Peer
+from lab.node.cluster import election, manual_failover
+from lab.node.cluster.view import Peer
 from lab.protocol.events import Kind, Verdict
 from lab.protocol.host import Channel
 
@@ -94,7 +93,7 @@ def _barred(patient: Patient, master: Peer, verdict: Verdict) -> Finding:
         force = patient.at_node(f"CLUSTER FAILOVER FORCE  # {warning}", ":run 5s")
     # A master that came back empty would have this replica erase the last copy.
     server = patient.server_of(master)
-    would_erase = server is not None and len(node.db) > 0 and len(data_of(server)) == 0
+    would_erase = server is not None and len(node.db) > 0 and len(server.data) == 0
     mend = () if force and would_erase else patient.mend([master], Channel.REPLICATION)
     return finding(text, causes, mend, force)
 

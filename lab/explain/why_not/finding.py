@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from lab.explain import words
+from lab.explain import phrasing
 from lab.i18n import _
-from lab.node.election import voting_window_ms
-from lab.node.health import MAX_REJOIN_DELAY_MS
-from lab.node.view import Peer
+from lab.node.cluster.election import voting_window_ms
+from lab.node.cluster.health import MAX_REJOIN_DELAY_MS
+from lab.node.cluster.view import Peer
 from lab.protocol.host import Channel
 from lab.protocol.messages import Address
 from lab.sim.server import Server
@@ -41,7 +41,7 @@ class Patient:
     def __init__(self, world: World, server: Server) -> None:
         assert server.node
         self.world, self.server, self.node = world, server, server.node
-        self.name = words.place(world, server.name)
+        self.name = phrasing.place(world, server.name)
         self.now_ms = world.clock.now_ms
 
     def say(self, template: str, **fields: Any) -> str:
@@ -51,12 +51,12 @@ class Patient:
             if isinstance(value, Peer | list):
                 value = self.names([value] if isinstance(value, Peer) else value)
             elif name.endswith("_ms"):
-                name, value = name.removesuffix("_ms"), words.duration(value)
+                name, value = name.removesuffix("_ms"), phrasing.duration(value)
             written[name] = value
         return template.format_map(written)
 
     def names(self, peers: Iterable[Peer]) -> str:
-        return words.places(self.world, map(self.node.label, peers))
+        return phrasing.places(self.world, map(self.node.label, peers))
 
     def server_of(self, peer: Peer) -> Server | None:
         """None if no server has that id any more."""
@@ -119,7 +119,7 @@ class Patient:
         """The lines that undo the faults between this node and those servers."""
         faults, lines = self.world.network.faults, []
         for verb, state in ((":start", "stopped"), (":thaw", "frozen")):
-            if names := [words.place(self.world, s.name) for s in servers if s.state == state]:
+            if names := [phrasing.place(self.world, s.name) for s in servers if s.state == state]:
                 lines.append(f"{verb} {','.join(sorted(names))}")
         if any(faults.between(self.server.name, server.name, channel) for server in servers):
             lines.append(":heal")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lab.explain import words
+from lab.explain import phrasing
 from lab.explain.why_not import failover, peers
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
-from lab.node.view import Peer
+from lab.node.cluster.view import Peer
 from lab.protocol.messages import FAILING
 from lab.protocol.slots import ALL_SLOTS, NO_SLOTS, SlotSet
 from lab.sim.server import Server
@@ -32,7 +32,7 @@ def examine_all(patients: list[Patient]) -> list[Finding]:
     findings = []
     for reason, group in groups.items():
         patient, (first, *rest) = group[0]
-        nodes = words.places(patient.world, [member.server.name for member, _found in group])
+        nodes = phrasing.places(patient.world, [member.server.name for member, _found in group])
         text = _("The cluster is down for {nodes}. {reason}").format(nodes=nodes, reason=reason)
         findings += [replace(first, text=text), *rest]
     return findings
@@ -99,7 +99,7 @@ def _gaps(patient: Patient) -> Iterator[Finding]:
         yield _unassigned(patient, unassigned)
     for owner in [owner for owner in view.owners if owner.has_failed]:
         text = _("{owner} is FAIL, which leaves {slots} with no working owner.")
-        text = patient.say(text, owner=owner, slots=words.slot_list(owner.slots))
+        text = patient.say(text, owner=owner, slots=phrasing.slot_list(owner.slots))
         causes = [owner.failure_cause]
         if patient.reaches(owner):
             yield finding(text, causes)
@@ -124,7 +124,7 @@ def _has_successor(patient: Patient, owner: Peer) -> bool:
 def _unassigned(patient: Patient, slots: SlotSet) -> Finding:
     world, view = patient.world, patient.node.view
     causes = [patient.node.health.vacancy_cause]
-    text = _("No owner is known for {slots}.").format(slots=words.slot_list(slots))
+    text = _("No owner is known for {slots}.").format(slots=phrasing.slot_list(slots))
     servers = sorted(world.servers.values(), key=lambda server: server.state != "running")
     claimant = next((server for server in servers if _claims(server) & slots), None)
     if claimant is None:
@@ -141,7 +141,9 @@ def _unassigned(patient: Patient, slots: SlotSet) -> Finding:
     else:
         claim = _("{node} has a claim, but only a known node's claim counts.")
         cure = patient.readmit(claimant)
-    return finding(f"{text} {claim.format(node=words.place(world, claimant.name))}", causes, cure)
+    return finding(
+        f"{text} {claim.format(node=phrasing.place(world, claimant.name))}", causes, cure
+    )
 
 
 def _claims(server: Server) -> SlotSet:

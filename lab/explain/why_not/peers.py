@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
-from lab.node import failure, membership
-from lab.node.view import Peer
+from lab.node.cluster import failure, membership
+from lab.node.cluster.view import Peer
 from lab.protocol.events import Kind
 from lab.protocol.messages import FAIL, FAILING, HANDSHAKE, MYSELF, NOADDR, PFAIL
 

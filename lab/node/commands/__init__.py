@@ -1,30 +1,29 @@
 """The handlers of the command table. Importing a module adds its rows."""
 
-from lab.node.commands import (  # noqa: F401
+from lab.node.commands.cluster import admin, migrate, reports, slots  # noqa: F401
+from lab.node.commands.data import (  # noqa: F401
     bitmaps,
-    channels,
-    clients,
-    cluster_admin,
-    cluster_reports,
-    cluster_slots,
-    config,
-    connection,
     expiry,
-    functions,
     hashes,
-    info,
-    introspection,
     keys,
     lists,
-    migrate,
     queues,
     scanning,
-    scripts,
-    server,
     sets,
     sorted_algebra,
     sorted_ranges,
     sorted_sets,
     strings,
+)
+from lab.node.commands.server import (  # noqa: F401
+    channels,
+    clients,
+    config,
+    connection,
+    functions,
+    info,
+    introspection,
+    process,
+    scripts,
     transactions,
 )

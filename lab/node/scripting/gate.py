@@ -10,11 +10,13 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from lab.node import execution, replication, routing, unmodelled
-from lab.node.call import CommandError, Waiter
-from lab.node.client import Client
-from lab.node.query import Query, of_command
-from lab.node.table import Command, lookup
+from lab.node.cluster import routing
+from lab.node.replication import master
+from lab.node.server import execution, unmodelled
+from lab.node.server.admission import Query, of_command
+from lab.node.server.call import CommandError, Waiter
+from lab.node.server.client import Client
+from lab.node.server.command_table import Command, lookup
 from lab.protocol.replies import Argv, Error, Reply
 from lab.protocol.slots import key_slot
 
@@ -56,7 +58,7 @@ class Gate:
             raise CommandError("ERR Wrong number of args calling Redis command from script")
         if "noscript" in command.flags:
             raise CommandError("ERR This Redis command is not allowed from script")
-        if replication.refuses_stale_reads(self.node) and "stale" not in command.flags:
+        if master.refuses_stale_reads(self.node) and "stale" not in command.flags:
             raise CommandError("ERR Can not execute the command on a stale replica")
         if self.read_only and ("write" in command.flags or "may_replicate" in command.flags):
             raise CommandError("ERR Write commands are not allowed from read-only scripts.")

@@ -10,7 +10,7 @@ from lab.node.scripting import cjson
 from lab.node.scripting.conversion import BYTES_PER_UNIT, Converter, is_number
 from lab.node.scripting.gate import Gate
 from lab.node.scripting.script import digest
-from lab.node.table import lookup
+from lab.node.server.command_table import lookup
 from lab.protocol.doubles import format_double
 from lab.protocol.replies import Argv, Error, Reply, as_bytes, as_text
 

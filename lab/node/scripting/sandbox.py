@@ -13,13 +13,13 @@ from typing import Any, NoReturn
 
 from lupa.lua51 import LuaRuntime
 
-from lab.node.call import CommandError
-from lab.node.commands.info import REDIS_VERSION
+from lab.node.commands.server.info import REDIS_VERSION
 from lab.node.scripting.cjson import JsonError
 from lab.node.scripting.conversion import Converter, Stopped, line_of
 from lab.node.scripting.gate import Gate
 from lab.node.scripting.library import Library, Thrown
 from lab.node.scripting.script import Script
+from lab.node.server.call import CommandError
 from lab.protocol.replies import Argv, Error, Reply, as_bytes, as_text
 
 MAX_MEMORY_BYTES = 64 * 2**20

@@ -13,13 +13,13 @@ from hashlib import sha1
 from typing import TYPE_CHECKING
 
 from lab.errors import LabError
-from lab.node.call import CommandError
+from lab.node.server.call import CommandError
+from lab.protocol.quoting import split_words
 from lab.protocol.replies import Argv, as_text
-from lab.protocol.words import split_words
 
 if TYPE_CHECKING:
     from lab.node.node import Node
-    from lab.node.table import Command
+    from lab.node.server.command_table import Command
 
 FLAGS = ("no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lab.console.session import Result
+from lab.console.history.session import Result
 from lab.course.lessons.player import Player
 from lab.protocol.events import Event
 from lab.tui.driver import Driver, Echo

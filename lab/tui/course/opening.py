@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.course.lessons.library import Course, LessonFile, course_folder
 from lab.course.lessons.progress import Progress
 from lab.errors import LabError
-from lab.sim.setup import Setup
+from lab.topology.setup import Setup
 from lab.tui.app import LabApp
 from lab.tui.course.course_map import CourseMap
 from lab.tui.course.lesson import LessonScreen

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.console.verbs.views import matrix_for
-from lab.explain.sheet import BLANK, Sheet
-from lab.explain.timers import timer_sheet
 from lab.i18n import N_
 from lab.tui.sheet_panel import SheetPanel
+from lab.views.sheet import BLANK, Sheet
+from lab.views.timers import timer_sheet
 
 TIMERS_SHOWN = 8
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from lab.console.session import Session
-from lab.explain.placement import Placement
-from lab.explain.sheet import Sheet
+from lab.console.history.session import Session
 from lab.i18n import N_
 from lab.tui.sheet_panel import SheetPanel
+from lab.views.keys import Placement
+from lab.views.sheet import Sheet
 
 KEYS_SHOWN = 40
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import lru_cache
 from itertools import groupby
 
-from lab.console.session import Session
-from lab.explain import words
+from lab.console.history.session import Session
+from lab.explain import phrasing
 from lab.explain.sentences import sentence
-from lab.explain.sheet import BLANK, Row, Sheet, Span, Tone, fits, left_out, prose, table
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
 from lab.sim.world import World
 from lab.tui.sheet_panel import SheetPanel
+from lab.views.sheet import BLANK, Row, Sheet, Span, Tone, fits, left_out, prose, table
 
 LOSSES_SHOWN = 30
 SECONDS_PLOTTED = 60
@@ -55,7 +55,7 @@ def _counts(world: World, width: int) -> Sheet:
 
 
 def _loss(world: World, event: Event) -> Row:
-    text = f"{words.moment(event.at_ms)}  {sentence(world, event)}"
+    text = f"{phrasing.moment(event.at_ms)}  {sentence(world, event)}"
     row = prose(text, "bad" if event.kind is Kind.WRITES_LOST else "good")
     row.indent, row.runs = 2, f":why #{event.id}"
     return row

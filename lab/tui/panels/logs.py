@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from lab.console.session import Session
-from lab.explain.server_log import log_lines
-from lab.explain.sheet import Row, Sheet, Span, Tone, node_span, prose
-from lab.explain.traffic import name_of
+from lab.console.history.session import Session
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.sim import names
 from lab.sim.world import World
 from lab.tui.sheet_panel import SheetPanel
+from lab.views.packet_summary import name_of
+from lab.views.server_log import log_lines
+from lab.views.sheet import Row, Sheet, Span, Tone, node_span, prose
 
 LINES_SHOWN = 100
 WHOLE_STAMP_WIDTH = 100  # a narrower panel leaves out the process id and the date, and shortens ids

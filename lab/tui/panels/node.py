@@ -12,8 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Grid
 from textual.widgets import Button
 
-from lab.console.session import Session
-from lab.explain.timers import consequence, timers_of
+from lab.console.history.session import Session
 from lab.i18n import N_, _
 from lab.protocol.messages import FAIL, PFAIL
 from lab.sim.names import short_name
@@ -23,6 +22,7 @@ from lab.sim.world import World
 from lab.tui.palette import BAD, DOUBT, FAINT, GOOD, shard_colours
 from lab.tui.panel import Panel, RunLine
 from lab.tui.text_log import Page
+from lab.views.timers import consequence, timers_of
 
 BUTTONS = 4
 MAX_TIMERS = 4

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from lab.console.session import Session
-from lab.explain.dissect import dissect
-from lab.explain.packets import HELD, LOAD, packet_sheet
-from lab.explain.sheet import Sheet
+from lab.console.history.session import Session
 from lab.i18n import N_
 from lab.tui.sheet_panel import SheetPanel
+from lab.views.dissect import dissect
+from lab.views.packets import HELD, LOAD, packet_sheet
+from lab.views.sheet import Sheet
 
 PACKETS_SHOWN = 60
 

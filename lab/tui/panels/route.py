@@ -8,8 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from lab.clients.exchange import Exchange
-from lab.console.session import Session
-from lab.explain import route
+from lab.console.history.session import Session
 from lab.i18n import N_, _
 from lab.protocol.display import format_reply, printable
 from lab.protocol.replies import Error
@@ -18,6 +17,7 @@ from lab.sim.world import World
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD, shard_colours
 from lab.tui.panel import Panel
 from lab.tui.text_log import Page, runs
+from lab.views import route
 
 MAX_KEYS = 8
 MAX_KEY_BYTES = 60

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from lab.console.session import Session
+from lab.console.history.session import Session
 from lab.console.verbs.views import sequence_view
-from lab.explain.dissect import dissect
-from lab.explain.sheet import Sheet
 from lab.i18n import N_
 from lab.tui.sheet_panel import SheetPanel
+from lab.views.dissect import dissect
+from lab.views.sheet import Sheet
 
 STEPS_SHOWN = 80
 

@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from lab.explain.timers import timers_of
 from lab.i18n import N_, _
+from lab.node.cluster.view import Peer
 from lab.node.node import Node
-from lab.node.view import Peer
 from lab.protocol.messages import FAIL, FAILING, HANDSHAKE, PFAIL
 from lab.protocol.slots import NO_SLOTS, SlotSet
 from lab.sim.names import short_name
@@ -18,6 +17,7 @@ from lab.sim.status import status_of
 from lab.sim.world import World
 from lab.tui.palette import shard_colours
 from lab.tui.picture.seating import MAX_IN_RING
+from lab.views.timers import timers_of
 
 COUNTDOWNS = {
     "manual": N_("manual {left}"),

@@ -1,0 +1,1 @@
+"""Sessions: their lines, rewinding, and their files."""

@@ -1,0 +1,1 @@
+"""A lab cluster as files that run it on real Redis."""

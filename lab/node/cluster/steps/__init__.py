@@ -1,0 +1,1 @@
+"""What sets the chapters in motion: a packet, or the clock."""

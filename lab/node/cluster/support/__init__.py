@@ -1,0 +1,1 @@
+"""What the chapters lean on, and a first reading can skip."""

@@ -1,0 +1,122 @@
+"""Reading a command's arguments as strictly as Redis does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lab.node.server.call import Call, CommandError
+from lab.node.store.values import as_integer
+from lab.protocol.replies import Argv, as_text
+
+SYNTAX_ERROR = "ERR syntax error"
+NOT_AN_INTEGER = "ERR value is not an integer or out of range"
+MAX_INTEGER = 2**63 - 1
+
+_LEADING_DIGITS = re.compile(rb"\s*+\+?0*+([0-9]{1,10})")
+
+
+def integer(word: bytes, error: str = NOT_AN_INTEGER) -> int:
+    """A signed 64-bit integer with no spaces, plus sign or leading zeros."""
+    number = as_integer(word)
+    if number is None:
+        raise CommandError(error)
+    return number
+
+
+def integer_between(word: bytes, low: int, high: int = MAX_INTEGER, *, error: str = "") -> int:
+    """An integer from `low` to `high`. A given `error` is also used for what is not a number."""
+    number = integer(word, error or NOT_AN_INTEGER)
+    if not low <= number <= high:
+        raise CommandError(
+            error or f"ERR value is out of range, value must between {low} and {high}"
+        )
+    return number
+
+
+def amount(word: bytes) -> int:
+    """How many elements to pop."""
+    return integer_between(word, 0, error="ERR value is out of range, must be positive")
+
+
+def key_count(word: bytes) -> int:
+    return integer_between(word, 1, error="ERR numkeys should be greater than 0")
+
+
+def checked_sum(number: int, increment: int) -> int:
+    if not -MAX_INTEGER - 1 <= number + increment <= MAX_INTEGER:
+        raise CommandError("ERR increment or decrement would overflow")
+    return number + increment
+
+
+def keyword(word: bytes, *allowed: bytes) -> bytes:
+    """The word in upper case, if it is one of those allowed."""
+    if word.upper() not in allowed:
+        raise CommandError(SYNTAX_ERROR)
+    return word.upper()
+
+
+def at_most_one(words: Argv) -> bytes | None:
+    """An optional last argument."""
+    if len(words) > 1:
+        raise CommandError(SYNTAX_ERROR)
+    return words[0] if words else None
+
+
+def options(words: Argv, widths: dict[bytes, int]) -> Iterator[tuple[bytes, Argv]]:
+    """Each option in upper case, with as many following words as `widths` gives it.
+
+    It reads lazily, because of two mistakes Redis reports the one further to the left.
+    """
+    position = 0
+    while position < len(words):
+        name = keyword(words[position], *widths)
+        start, position = position + 1, position + 1 + widths[name]
+        if position > len(words):
+            raise CommandError(SYNTAX_ERROR)
+        yield name, words[start:position]
+
+
+def pairs(call: Call, words: Argv) -> list[tuple[bytes, bytes]]:
+    if len(words) % 2:
+        raise wrong_arity(command_name(call))
+    return list(zip(words[::2], words[1::2], strict=True))
+
+
+def span(start: int, end: int, length: int) -> range:
+    """The positions from `start` to `end` inclusive, where a negative one counts from the end."""
+    start, stop, _ = slice(start, end + 1 or None).indices(length)
+    return range(start, max(start, stop))
+
+
+@dataclass(frozen=True, slots=True)
+class CountedKeys:
+    """Finds the keys that follow a `numkeys` argument.
+
+    Routing reads the count more laxly than the command will: `2x` finds two keys, and `x` none.
+    """
+
+    count_at: int
+    has_destination: bool = False
+
+    def __call__(self, argv: Argv) -> Argv:
+        digits = _LEADING_DIGITS.match(argv[self.count_at])
+        count, following = int(digits[1]) if digits else 0, argv[self.count_at + 1 :]
+        if not 0 < count <= len(following):
+            return ()
+        return [argv[1], *following[:count]] if self.has_destination else following[:count]
+
+
+def command_name(call: Call) -> str:
+    return as_text(call.argv[0].lower())
+
+
+def wrong_arity(name: str) -> CommandError:
+    return CommandError(f"ERR wrong number of arguments for '{name}' command")
+
+
+def unknown_form(argv: Argv) -> CommandError:
+    """For a subcommand with more words than any of its forms takes."""
+    return CommandError(
+        f"ERR unknown subcommand or wrong number of arguments for '{as_text(argv[1][:128])}'. "
+        f"Try {as_text(argv[0]).upper()} HELP."
+    )

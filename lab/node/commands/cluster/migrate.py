@@ -1,0 +1,181 @@
+"""MIGRATE: copy keys to another node, and delete them here once it has said that it has them.
+
+The whole node stands still meanwhile, pings included. If the answer does not come in time, the
+key stays here although it may have arrived there too. The timeout limits each silence, not the
+whole command.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lab.node.commands.arguments import SYNTAX_ERROR, integer
+from lab.node.replication import master
+from lab.node.server.call import Call, CommandError, Waiter
+from lab.node.server.client import Client
+from lab.node.server.command_table import KeyRange, command
+from lab.node.store.dump import dump
+from lab.protocol.events import Kind
+from lab.protocol.host import Answer, Channel, Closed, Connected, Request
+from lab.protocol.messages import Address
+from lab.protocol.replies import OK, Argv, Error, Reply, Status, as_text
+from lab.protocol.slots import key_slot
+
+if TYPE_CHECKING:
+    from lab.node.node import Node
+
+DEFAULT_TIMEOUT_MS = 1000
+OPTION_WORDS = {b"copy": 1, b"replace": 1, b"auth": 2, b"auth2": 3}
+
+
+@dataclass
+class Migration(Waiter):
+    client: Client
+    target: Address
+    socket: int
+    keys: Argv
+    keep: bool
+    preamble: int  # replies that come before the first key's
+    timeout_ms: int
+    heard_ms: int
+    connected: bool = False
+    refused: bool = False
+    replies: list[Reply] = field(default_factory=list)
+    outcome: Reply = None
+
+    def poll(self, node: Node, client: Client) -> Reply | Waiter:
+        return self.outcome or self
+
+    def receive(self, node: Node, payload: object) -> None:
+        self.heard_ms = node.now_ms
+        if isinstance(payload, Connected):
+            self.connected = True
+        elif isinstance(payload, Answer):
+            self.replies.append(payload.reply)
+            if len(self.replies) == self.preamble + len(self.keys):
+                self.finish(node)
+        else:
+            self.refused = isinstance(payload, Closed) and payload.refused
+            self.finish(node)
+
+    def wait(self, node: Node) -> None:
+        """Block the node until the timeout, and then again if the target has spoken meanwhile."""
+        left_ms = self.heard_ms + self.timeout_ms - node.now_ms
+        if left_ms > 0:
+            node.host.wait_only_for(self.socket, left_ms, partial(self.wait, node))
+        else:
+            self.finish(node)
+
+    def finish(self, node: Node) -> None:
+        """With all the replies, or with those that came before the timeout."""
+        node.blocked = None
+        node.host.close(self.socket)
+        node.host.resume()
+        preamble, results = self.replies[: self.preamble], self.replies[self.preamble :]
+        errors = [reply for reply in self.replies if isinstance(reply, Error)]
+        if not any(isinstance(reply, Error) for reply in preamble):
+            self._let_go(
+                node, [k for k, reply in zip(self.keys, results, strict=False) if reply == OK]
+            )
+        if errors:
+            self.outcome = Error(f"ERR Target instance replied with error: {errors[0].text}")
+        elif self.refused:  # Redis notices only when it tries to write
+            self.outcome = Error("IOERR error or timeout writing to target instance")
+        elif not self.connected:
+            self.outcome = Error("IOERR error or timeout connecting to the client")
+        elif len(results) < len(self.keys):
+            self.outcome = Error("IOERR error or timeout reading to target instance")
+        else:
+            self.outcome = OK
+
+    def _let_go(self, node: Node, arrived: list[bytes]) -> None:
+        if not arrived:
+            return
+        slot = key_slot(arrived[0])
+        node.record(
+            Kind.KEYS_MIGRATED,
+            self.target,
+            "copied" if self.keep else "moved",
+            [node.view.open_causes.get(slot, 0)],
+            keys=len(arrived),
+            first_key=arrived[0],
+            slot=slot,
+        )
+        if not self.keep:
+            for key in arrived:
+                node.db.delete(key)
+            master.propagate(node, [(b"DEL", *arrived)])
+            self.client.written_offset = node.replication.offset
+
+
+def _split_options(argv: Argv) -> tuple[dict[bytes, Argv], Argv | None]:
+    """Each option's arguments, and the keys after KEYS if it is there."""
+    options: dict[bytes, Argv] = {}
+    position = 6
+    while position < len(argv):
+        name = argv[position].lower()
+        if name == b"keys":
+            return options, argv[position + 1 :]
+        start, position = position + 1, position + OPTION_WORDS.get(name, 1)
+        options[name if position <= len(argv) else b""] = argv[start:position]
+    return options, None
+
+
+def _keys_of(argv: Argv) -> Argv:
+    listed = _split_options(argv)[1]
+    if listed is None:
+        return argv[3:4]
+    return () if argv[3] else listed
+
+
+@command(
+    'MIGRATE host port key|"" db timeout [COPY] [REPLACE] [KEYS key [key ...]]',
+    "Move keys to another node.",
+    arity=-6,
+    flags="write movablekeys",
+    keys=KeyRange(3, 3),
+    find_keys=_keys_of,
+)
+def migrate(
+    call: Call, host: bytes, port: bytes, key: bytes, db: bytes, timeout: bytes, *_: bytes
+) -> Reply | Waiter:
+    node = call.node
+    options, listed = _split_options(call.argv)
+    if any(name not in OPTION_WORDS for name in options):
+        raise CommandError(SYNTAX_ERROR)
+    if listed is not None and key:
+        raise CommandError(
+            "ERR When using MIGRATE KEYS option, the key argument must be set to the empty string"
+        )
+    timeout_ms = max(integer(timeout), 0) or DEFAULT_TIMEOUT_MS
+    preamble: list[Argv] = [(b"SELECT", db)] if integer(db) else []
+    if credentials := options.get(b"auth2") or options.get(b"auth"):
+        preamble.insert(0, (b"AUTH", *credentials))
+    found = [(k, v) for k in _keys_of(call.argv) if (v := call.db.get(k)) is not None]
+    if not found:
+        return Status("NOKEY")
+    if not call.may_block:
+        raise CommandError("ERR the lab cannot run MIGRATE inside a transaction or a script")
+
+    target = Address(as_text(host), int(port) if port.isdigit() and len(port) < 6 else 0)
+    socket = node.host.connect(target, Channel.CLIENT)
+    restore = b"RESTORE-ASKING" if node.settings.cluster_enabled else b"RESTORE"
+    replace = [b"REPLACE"] if b"replace" in options else []
+    for argv in preamble:
+        node.host.send(socket, Request(argv))
+    for name, value in found:
+        deadline_ms = call.db.deadlines.get(name)
+        ttl_ms = 0 if deadline_ms is None else max(deadline_ms - node.now_ms, 1)
+        stamp = call.db.stamps.get(name, 0) if node.settings.cluster_enabled else None
+        argv = [restore, name, b"%d" % ttl_ms, dump(value), *replace]
+        node.host.send(socket, Request(argv, stamp=stamp))
+
+    keys = [name for name, _ in found]
+    keep = b"copy" in options
+    node.blocked = Migration(
+        call.client, target, socket, keys, keep, len(preamble), timeout_ms, node.now_ms
+    )
+    node.blocked.wait(node)
+    return node.blocked

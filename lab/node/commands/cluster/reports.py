@@ -1,0 +1,219 @@
+"""The CLUSTER subcommands that only look. Each reports this one node's view."""
+
+from __future__ import annotations
+
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lab.node.cluster import failure, routing
+from lab.node.cluster.view import Peer, View
+from lab.node.commands.arguments import integer
+from lab.node.server.call import Call, CommandError
+from lab.node.server.command_table import command, container
+from lab.protocol.messages import FAIL, HANDSHAKE, PFAIL, flag_names
+from lab.protocol.replies import Reply, Verbatim, as_bytes, as_text
+from lab.protocol.slots import NO_SLOTS, SLOT_COUNT, SlotSet, key_slot
+
+if TYPE_CHECKING:
+    from lab.node.node import Node
+
+container("CLUSTER", "Look at or change the cluster.", group="cluster")
+
+# In the order of their type numbers.
+MESSAGE_NAMES = (
+    *("ping", "pong", "meet", "fail", "publish", "auth-req", "auth-ack"),
+    *("update", "mfstart", "module", "publishshard"),
+)
+
+
+def known_peer(call: Call, node_id: bytes, error: str = "ERR Unknown node {}") -> Peer:
+    if peer := call.node.view.peers.get(as_text(node_id)):
+        return peer
+    raise CommandError(error.format(as_text(node_id)))
+
+
+def describe(view: View, peer: Peer) -> str:
+    """One line of CLUSTER NODES."""
+    ip, port, bus_port = peer.contact
+    hostname = f",{peer.labels.hostname}" if peer.labels.hostname else ""
+    fields = [
+        peer.id,
+        f"{ip}:{port}@{bus_port}{hostname}",
+        flag_names(peer.flags),
+        peer.master.id if peer.master else "-",
+        f"{peer.ping_sent_ms} {peer.pong_ms} {(peer.master or peer).config_epoch}",
+        "connected" if peer.link or peer is view.myself else "disconnected",
+        str(peer.slots),
+    ]
+    if peer is view.myself:
+        marks = {slot: f"[{slot}-<-{source.id}]" for slot, source in view.importing.items()}
+        marks |= {slot: f"[{slot}->-{target.id}]" for slot, target in view.migrating.items()}
+        fields += [marks[slot] for slot in sorted(marks)]
+    return " ".join(filter(None, fields))
+
+
+@command("CLUSTER NODES", "List the nodes as this one sees them.", arity=2, flags="stale")
+def nodes(call: Call) -> Reply:
+    view = call.node.view
+    return Verbatim(as_bytes("".join(describe(view, peer) + "\n" for peer in view.roster)))
+
+
+@command("CLUSTER REPLICAS node-id", "List a master's replicas.", arity=3, flags="admin stale")
+@command("CLUSTER SLAVES node-id", "The old name of REPLICAS.", arity=3, flags="admin stale")
+def replicas(call: Call, node_id: bytes) -> Reply:
+    master = known_peer(call, node_id)
+    if master.is_replica:
+        raise CommandError("ERR The specified node is not a master")
+    return [as_bytes(describe(call.node.view, replica)) for replica in master.replicas]
+
+
+@command("CLUSTER INFO", "Show the cluster's state and counters.", arity=2, flags="stale")
+def info(call: Call) -> Reply:
+    node, view = call.node, call.node.view
+    failed = sum(len(owner.slots) for owner in view.owners if owner.flags & FAIL)
+    suspect = sum(len(owner.slots) for owner in view.owners if owner.flags & PFAIL)
+    fields = {
+        "cluster_state": "ok" if node.health.ok else "fail",
+        "cluster_slots_assigned": len(view.assigned),
+        "cluster_slots_ok": len(view.assigned) - failed - suspect,
+        "cluster_slots_pfail": suspect,
+        "cluster_slots_fail": failed,
+        "cluster_known_nodes": len(view.peers),
+        "cluster_size": view.size,
+        "cluster_current_epoch": view.current_epoch,
+        "cluster_my_epoch": (view.myself.master or view.myself).config_epoch,
+    }
+    for direction, counts in (("sent", node.bus.sent), ("received", node.bus.received)):
+        for name, count in zip(MESSAGE_NAMES, counts, strict=True):
+            if count:
+                fields[f"cluster_stats_messages_{name}_{direction}"] = count
+        fields[f"cluster_stats_messages_{direction}"] = sum(counts)
+    fields["total_cluster_links_buffer_limit_exceeded"] = 0
+    return Verbatim("".join(f"{name}:{value}\r\n" for name, value in fields.items()).encode())
+
+
+@command("CLUSTER MYID", "Show this node's id.", arity=2, flags="stale")
+def my_id(call: Call) -> Reply:
+    return call.node.view.myself.id.encode()
+
+
+@command("CLUSTER MYSHARDID", "Show this node's shard id.", arity=2, flags="stale")
+def my_shard_id(call: Call) -> Reply:
+    return call.node.view.myself.labels.shard_id.encode()
+
+
+@command("CLUSTER KEYSLOT key", "Show a key's slot.", arity=3, flags="stale")
+def keyslot(call: Call, key: bytes) -> Reply:
+    return key_slot(key)
+
+
+@command(
+    "CLUSTER COUNTKEYSINSLOT slot", "Count this node's keys in a slot.", arity=3, flags="stale"
+)
+def count_keys_in_slot(call: Call, slot: bytes) -> Reply:
+    if not 0 <= integer(slot) < SLOT_COUNT:
+        raise CommandError("ERR Invalid slot")
+    return call.db.count_in_slot(int(slot))
+
+
+@command("CLUSTER GETKEYSINSLOT slot count", "List its keys in a slot.", arity=4, flags="stale")
+def get_keys_in_slot(call: Call, slot_word: bytes, count_word: bytes) -> Reply:
+    slot, count = integer(slot_word), integer(count_word)
+    if not 0 <= slot < SLOT_COUNT or count < 0:
+        raise CommandError("ERR Invalid slot or number of keys")
+    return list(islice(call.db.keys_in_slot(slot), count))
+
+
+@command(
+    "CLUSTER COUNT-FAILURE-REPORTS node-id",
+    "Count the masters that report a node as unreachable.",
+    arity=3,
+    flags="admin stale",
+)
+def count_failure_reports(call: Call, node_id: bytes) -> Reply:
+    return len(failure.live_reports(call.node, known_peer(call, node_id)))
+
+
+@command("CLUSTER SLOTS", "Map slot ranges to nodes, for clients.", arity=2, flags="loading stale")
+def slots(call: Call) -> Reply:
+    node = call.node
+    ranges = {span: owner for owner in node.view.owners for span in owner.slots.ranges()}
+    return [
+        [*span, *(_slots_entry(node, peer) for peer in _serving(node, ranges[span]))]
+        for span in sorted(ranges)
+    ]
+
+
+def _serving(node: Node, master: Peer) -> list[Peer]:
+    """A replica whose offset is still zero is taken to be loading, and is left out."""
+    return [master, *(r for r in master.replicas if not r.has_failed and _offset(node, r))]
+
+
+def _offset(node: Node, peer: Peer) -> int:
+    return node.replication.offset if peer is node.view.myself else peer.offset
+
+
+def _slots_entry(node: Node, peer: Peer) -> Reply:
+    preferred = node.settings.preferred_endpoint
+    others = {}
+    if preferred != "ip":
+        others[b"ip"] = as_bytes(peer.contact.ip)
+    if preferred != "hostname" and peer.labels.hostname:
+        others[b"hostname"] = as_bytes(peer.labels.hostname)
+    endpoint = None if preferred == "unknown-endpoint" else as_bytes(routing.endpoint(node, peer))
+    return [endpoint, peer.contact.port, peer.id.encode(), others]
+
+
+@command("CLUSTER SHARDS", "List each shard's slots and nodes.", arity=2, flags="loading stale")
+def shards(call: Call) -> Reply:
+    members: dict[str, list[Peer]] = {}
+    for peer in call.node.view.roster:
+        if not peer.flags & HANDSHAKE:
+            members.setdefault(peer.labels.shard_id, []).append(peer)
+    return [
+        {
+            b"slots": [end for span in _shard_slots(shard).ranges() for end in span],
+            b"nodes": [_shard_entry(call.node, peer) for peer in shard],
+        }
+        for shard in members.values()
+    ]
+
+
+def _shard_slots(shard: list[Peer]) -> SlotSet:
+    """Redis finds the master through a working member, so a dead shard is listed with no slots."""
+    return next(((p.master or p).slots for p in shard if not p.has_failed), NO_SLOTS)
+
+
+def _shard_entry(node: Node, peer: Peer) -> Reply:
+    offset = _offset(node, peer)
+    loading = peer.is_replica and not offset
+    return {
+        b"id": peer.id.encode(),
+        **({b"port": peer.contact.port} if peer.contact.port else {}),
+        b"ip": as_bytes(peer.contact.ip),
+        b"endpoint": as_bytes(routing.endpoint(node, peer)),
+        **({b"hostname": as_bytes(peer.labels.hostname)} if peer.labels.hostname else {}),
+        b"role": b"replica" if peer.is_replica else b"master",
+        b"replication-offset": offset,
+        b"health": b"fail" if peer.has_failed else b"loading" if loading else b"online",
+    }
+
+
+@command("CLUSTER LINKS", "List the bus connections.", arity=2, flags="stale")
+def links(call: Call) -> Reply:
+    return [
+        {
+            b"direction": direction,
+            b"node": peer.id.encode(),
+            b"create-time": created_ms,
+            b"events": b"r",
+            b"send-buffer-allocated": 0,  # the simulated network takes everything at once
+            b"send-buffer-used": 0,
+        }
+        for peer in call.node.view.roster
+        for direction, socket, created_ms in (
+            (b"to", peer.link, peer.link_created_ms),
+            (b"from", peer.inbound_link, peer.inbound_created_ms),
+        )
+        if socket
+    ]

@@ -1,0 +1,1 @@
+"""Commands about the connection, the process and its scripts."""

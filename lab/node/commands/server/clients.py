@@ -1,0 +1,240 @@
+"""How a connection introduces itself, and how others see it. There are no passwords or users."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lab.node.commands.arguments import SYNTAX_ERROR, integer, integer_between, options
+from lab.node.commands.server.info import REDIS_VERSION
+from lab.node.server import dispatch
+from lab.node.server.call import Call, CommandError
+from lab.node.server.client import Client
+from lab.node.server.command_table import command, container
+from lab.node.server.pubsub import Scope
+from lab.protocol.replies import OK, Reply, Status, Verbatim, as_bytes, as_text
+
+if TYPE_CHECKING:
+    from lab.node.node import Node
+
+GREETS = "noscript loading stale fast no_auth allow_busy"
+OWN = "noscript loading stale"
+ADMIN = f"admin {OWN}"
+
+EPHEMERAL_PORTS = range(32768, 61000)
+KILL_FILTERS = dict.fromkeys([b"ID", b"TYPE", b"ADDR", b"LADDR", b"USER", b"SKIPME"], 1)
+
+
+@command(
+    "HELLO [2|3 [AUTH user password] [SETNAME name]]",
+    "Choose RESP2 or RESP3.",
+    arity=-1,
+    flags=GREETS,
+)
+def hello(call: Call, *words: bytes) -> Reply:
+    node, client, protocol = call.node, call.client, call.client.protocol
+    if words:
+        protocol = integer(words[0], "ERR Protocol version is not an integer or out of range")
+    if protocol not in (2, 3):
+        raise CommandError("NOPROTO unsupported protocol version")
+    user, name, rest = b"default", client.name, words[1:]
+    while rest:
+        if rest[0].lower() == b"auth" and len(rest) > 2:
+            user, rest = rest[1], rest[3:]
+        elif rest[0].lower() == b"setname" and len(rest) > 1:
+            name, rest = _one_word(rest[1], "Client names"), rest[2:]
+        else:
+            raise CommandError(f"ERR Syntax error in HELLO option '{as_text(rest[0])}'")
+    _log_in(user)
+    client.protocol, client.name = protocol, name
+    return {
+        b"server": b"redis",
+        b"version": REDIS_VERSION.encode(),
+        b"proto": protocol,
+        b"id": client.id,
+        b"mode": b"cluster" if node.settings.cluster_enabled else b"standalone",
+        b"role": b"replica" if node.replication.upstream else b"master",
+        b"modules": [],
+    }
+
+
+@command("AUTH [user] password", "Log in. No password is set.", arity=-2, flags=GREETS)
+def auth(call: Call, *words: bytes) -> Reply:
+    if len(words) > 2:
+        raise CommandError(SYNTAX_ERROR)
+    if len(words) == 1:
+        raise CommandError(
+            "ERR AUTH <password> called without any password configured for the default user. "
+            "Are you sure your configuration is correct?"
+        )
+    _log_in(words[0])
+    return OK
+
+
+@command("QUIT", "Close the connection.", arity=-1, flags=GREETS)
+def quit_(call: Call, *_: bytes) -> Reply:
+    call.client.closing = True
+    return OK
+
+
+@command("RESET", "Make the connection as good as new.", arity=1, flags=GREETS)
+def reset(call: Call) -> Reply:
+    client = call.client
+    dispatch.release(call.node, client)
+    client.protocol, client.name, client.asking, client.readonly = 2, b"", False, False
+    return Status("RESET")
+
+
+container("CLIENT", "Look at or change connections.", group="connection")
+
+
+@command("CLIENT ID", "Show this connection's number.", arity=2, flags=OWN)
+def client_id(call: Call) -> Reply:
+    return call.client.id
+
+
+@command("CLIENT SETNAME name", "Name this connection.", arity=3, flags=OWN)
+def set_name(call: Call, name: bytes) -> Reply:
+    call.client.name = _one_word(name, "Client names")
+    return OK
+
+
+@command("CLIENT GETNAME", "Show this connection's name.", arity=2, flags=OWN)
+def get_name(call: Call) -> Reply:
+    return call.client.name or None
+
+
+@command("CLIENT SETINFO LIB-NAME|LIB-VER value", "Name the client library.", arity=4, flags=OWN)
+def set_info(call: Call, attribute: bytes, value: bytes) -> Reply:
+    match attribute.lower():
+        case b"lib-name":
+            call.client.library = _one_word(value, as_text(attribute))
+        case b"lib-ver":
+            call.client.library_version = _one_word(value, as_text(attribute))
+        case _:
+            raise CommandError(f"ERR Unrecognized option '{as_text(attribute)}'")
+    return OK
+
+
+@command("CLIENT INFO", "Describe this connection.", arity=2, flags=OWN)
+def info(call: Call) -> Reply:
+    return Verbatim(_describe(call.node, call.client))
+
+
+@command("CLIENT LIST [TYPE type|ID id [id ...]]", "Describe connections.", arity=-2, flags=ADMIN)
+def list_(call: Call, *words: bytes) -> Reply:
+    clients = list(call.node.clients.values())
+    if len(words) == 2 and words[0].lower() == b"type":
+        clients = list(filter(_of_type(words[1]), clients))
+    elif len(words) > 1 and words[0].lower() == b"id":
+        ids = [integer(word, "ERR Invalid client ID") for word in words[1:]]
+        clients = [client for wanted in ids for client in clients if client.id == wanted]
+    elif words:
+        raise CommandError(SYNTAX_ERROR)
+    return Verbatim(b"".join(_describe(call.node, client) for client in clients))
+
+
+@command(
+    "CLIENT KILL ip:port|[ID id] [TYPE type] [ADDR ip:port] [LADDR ip:port] [SKIPME yes|no]",
+    "Close connections.",
+    arity=-3,
+    flags=ADMIN,
+)
+def kill(call: Call, *words: bytes) -> Reply:
+    node, by_address = call.node, len(words) == 1
+    if by_address:
+        words = (b"ADDR", words[0], b"SKIPME", b"no")
+    tests = {b"SKIPME": _kill_test(call, b"SKIPME", b"yes")}
+    tests |= {name: _kill_test(call, name, word) for name, (word,) in options(words, KILL_FILTERS)}
+    doomed = [c for c in node.clients.values() if all(test(c) for test in tests.values())]
+    for client in doomed:
+        client.closing = True
+        if client is not call.client:
+            dispatch.disconnect(node, client)
+    if by_address and not doomed:
+        raise CommandError("ERR No such client")
+    return OK if by_address else len(doomed)
+
+
+def _kill_test(call: Call, name: bytes, word: bytes) -> Callable[[Client], bool]:
+    match name:
+        case b"ID":
+            wanted = integer_between(word, 1, error="ERR client-id should be greater than 0")
+            return lambda client: client.id == wanted
+        case b"TYPE":
+            if word.lower() in (b"master", b"replica", b"slave"):
+                raise CommandError("ERR the lab cannot kill replication links this way: try :cut")
+            return _of_type(word)
+        case b"ADDR":
+            return lambda client: _address(call.node, client) == as_text(word)
+        case b"LADDR":
+            return lambda _: _local_address(call.node) == as_text(word)
+        case b"USER":
+            if word != b"default":
+                raise CommandError(f"ERR No such user '{as_text(word)}'")
+            return lambda _: True
+    if word.lower() not in (b"yes", b"no"):
+        raise CommandError(SYNTAX_ERROR)
+    return lambda client: client is not call.client or word.lower() == b"no"
+
+
+def _of_type(word: bytes) -> Callable[[Client], bool]:
+    if word.lower() not in (b"normal", b"pubsub", b"master", b"replica", b"slave"):
+        raise CommandError(f"ERR Unknown client type '{as_text(word)}'")
+    return lambda client: word.lower() == (b"pubsub" if client.subscriptions else b"normal")
+
+
+def _log_in(user: bytes) -> None:
+    if user != b"default":
+        raise CommandError("WRONGPASS invalid username-password pair or user is disabled.")
+
+
+def _one_word(word: bytes, what: str) -> bytes:
+    if not re.fullmatch(rb"[!-~]*", word):
+        raise CommandError(f"ERR {what} cannot contain spaces, newlines or special characters.")
+    return word
+
+
+def _address(node: Node, client: Client) -> str:
+    """A simulated connection has no port at the client's end, so its number stands for one."""
+    port = EPHEMERAL_PORTS[client.id % len(EPHEMERAL_PORTS)]
+    return f"{node.host.remote_ip(client.socket)}:{port}"
+
+
+def _local_address(node: Node) -> str:
+    return f"{node.host.ip}:{node.settings.port}"
+
+
+def _describe(node: Node, client: Client) -> bytes:
+    flags = {
+        "P": client.subscriptions,
+        "x": client.transaction,
+        "b": client in node.parked,
+        "d": client.watched_key_changed,
+        "r": client.readonly,
+    }
+    fields = {
+        "id": client.id,
+        "addr": _address(node, client),
+        "laddr": _local_address(node),
+        "fd": client.socket,
+        "name": as_text(client.name),
+        "age": (node.now_ms - client.connected_ms) // 1000,
+        "idle": (node.now_ms - max(client.active_ms, client.connected_ms)) // 1000,
+        "flags": "".join(letter for letter, is_set in flags.items() if is_set) or "N",
+        "db": 0,
+        **{f"{s.value.decode()}sub": len(client.subscriptions.get(s, ())) for s in Scope},
+        "multi": len(client.transaction.queued) if client.transaction else -1,
+        # Client libraries parse these, but the simulation has no buffers to measure.
+        **dict.fromkeys(["qbuf", "qbuf-free", "argv-mem", "multi-mem", "rbs", "rbp"], 0),
+        **dict.fromkeys(["obl", "oll", "omem", "tot-mem"], 0),
+        "events": "r",
+        "cmd": client.last_command,
+        "user": "default",
+        "redir": -1,
+        "resp": client.protocol,
+        "lib-name": as_text(client.library),
+        "lib-ver": as_text(client.library_version),
+    }
+    return as_bytes(" ".join(f"{name}={value}" for name, value in fields.items()) + "\n")

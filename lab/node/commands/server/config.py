@@ -1,0 +1,119 @@
+"""CONFIG, for the settings that the lab models. A change lasts until a restart, or is rewritten."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lab.node.cluster import membership
+from lab.node.cluster.steps import cron
+from lab.node.commands.arguments import SYNTAX_ERROR
+from lab.node.server.call import Call, CommandError
+from lab.node.server.command_table import command, container
+from lab.node.server.unmodelled import is_real_setting, lacking
+from lab.node.settings import OPTIONS, SettingError
+from lab.node.store.patterns import matches
+from lab.protocol.events import Kind
+from lab.protocol.replies import OK, Reply, as_bytes, as_text
+
+container("CONFIG", "Read or change settings.", group="server")
+
+FLAGS = "admin noscript loading stale"
+
+# Settings that tools ask about, with the one value at which the lab runs.
+FIXED = {
+    "appendfsync": "always",
+    "cluster-config-file": "nodes.conf",
+    "databases": "1",
+    "enable-debug-command": "yes",
+    "hz": "10",
+    "masterauth": "",
+    "maxmemory": "0",
+    "maxmemory-policy": "noeviction",
+    "notify-keyspace-events": "",
+    "replica-read-only": "yes",
+    "requirepass": "",
+    "save": "",
+    "slave-read-only": "yes",
+    "timeout": "0",
+}
+IMMUTABLE = ("cluster-config-file", "databases", "enable-debug-command")
+HIDDEN = "cluster-ping-interval"  # no pattern finds it
+MIN_BACKLOG_BYTES = 16 * 1024
+
+
+@command("CONFIG GET pattern [pattern ...]", "Read settings.", arity=-3, flags=FLAGS)
+def get(call: Call, *patterns: bytes) -> Reply:
+    values = {name: call.node.settings.get(name) for name in OPTIONS} | FIXED
+    found: dict[bytes, Reply] = {}
+    for pattern in patterns:
+        exact = as_text(pattern).lower()
+        if exact not in values and is_real_setting(exact):
+            raise lacking(f"the setting '{exact}'")
+        for name, value in values.items():
+            if name == exact or (
+                name != HIDDEN and matches(pattern, name.encode(), ignore_case=True)
+            ):
+                found[pattern if name == exact else name.encode()] = as_bytes(value)
+    return found
+
+
+@command("CONFIG SET name value [name value ...]", "Change settings.", arity=-4, flags=FLAGS)
+def set_(call: Call, *words: bytes) -> Reply:
+    if len(words) % 2:
+        raise CommandError(SYNTAX_ERROR)
+    node, settings = call.node, replace(call.node.settings)
+    changes = list(zip(map(as_text, words[::2]), map(as_text, words[1::2]), strict=True))
+    changes = [(name, value) for name, value in changes if FIXED.get(name.lower()) != value.lower()]
+    named = []
+    for name, _ in changes:
+        if name.lower() not in OPTIONS:
+            if name.lower() in IMMUTABLE:
+                raise _failure(name, "can't set immutable config")
+            if is_real_setting(name.lower()):
+                raise lacking(f"changing '{name.lower()}'")
+            raise CommandError(
+                f"ERR Unknown option or number of arguments for CONFIG SET - '{name}'"
+            )
+        if not OPTIONS[name.lower()][1].mutable:
+            raise _failure(name, "can't set immutable config")
+        if name.lower() in named:
+            raise _failure(name, "duplicate parameter")
+        named.append(name.lower())
+    for name, value in changes:
+        try:
+            settings.set(name, value)
+        except SettingError as error:
+            raise _failure(name.lower(), str(error)) from None
+    if "repl-backlog-size" in named:
+        settings.backlog_bytes = max(settings.backlog_bytes, MIN_BACKLOG_BYTES)
+
+    was_appending, node.settings = node.settings.appendonly, settings
+    if settings.appendonly != was_appending:
+        node.host.disk.append_only_file = node.db if settings.appendonly else node.db.snapshot()
+    for option in (OPTIONS[name][1] for name in named):
+        cause = node.record(Kind.CONFIGURED, name=option.name, value=settings.get(option.name))
+        if option.name == "cluster-require-full-coverage":
+            node.health.relief_cause = cause
+    if settings.cluster_enabled:
+        membership.announce_myself(node)
+        cron.choose_peers_to_watch(node)
+        node.view_changed(health=False)
+    return OK
+
+
+@command("CONFIG REWRITE", "Keep the current settings across restarts.", arity=2, flags=FLAGS)
+def rewrite(call: Call) -> Reply:
+    call.node.host.disk.redis_conf = replace(call.node.settings)
+    return OK
+
+
+@command("CONFIG RESETSTAT", "Zero the counters in INFO.", arity=2, flags=FLAGS)
+def reset_statistics(call: Call) -> Reply:
+    node = call.node
+    node.connections_received = node.commands_processed = 0
+    node.replication.full_syncs = node.replication.partial_syncs = 0
+    return OK
+
+
+def _failure(name: str, why: str) -> CommandError:
+    return CommandError(f"ERR CONFIG SET failed (possibly related to argument '{name}') - {why}")

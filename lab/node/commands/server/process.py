@@ -1,0 +1,160 @@
+"""Commands about the process and its disk, and those that cluster mode refuses."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
+
+from lab.node.commands.arguments import SYNTAX_ERROR, amount, at_most_one, keyword, unknown_form
+from lab.node.server.call import Call, CommandError, Waiter
+from lab.node.server.client import Client
+from lab.node.server.command_table import FIRST_KEY, command
+from lab.node.server.unmodelled import lacking
+from lab.protocol.replies import OK, Reply, Status, as_text
+
+if TYPE_CHECKING:
+    from lab.node.node import Node
+
+MAX_SLEEP_S = 86_400
+MAX_POPULATED_KEYS = 1_000_000
+MAX_POPULATED_BYTES = 256 * 2**20
+
+CHANGES_MASTER = "admin noscript stale no_async_loading"
+SAVES = "admin noscript no_async_loading"
+DEBUG_HELP = (
+    "DEBUG <subcommand> [<arg> [value] [opt] ...]. Subcommands are:",
+    "POPULATE count [prefix] [size]",
+    "    Make keys on this node, whatever their slots. Replicas are not told.",
+    "SEGFAULT",
+    "    Crash.",
+    "SLEEP seconds",
+    "    Do nothing at all for a while, not even answer pings.",
+)
+
+
+class Gone(Waiter):
+    """The process has ended, so its caller gets only a closed connection."""
+
+    def poll(self, node: Node, client: Client) -> Reply | Waiter:
+        return self
+
+
+@command("TIME", "Show the simulated time.", arity=1, flags="loading stale fast")
+def time(call: Call) -> Reply:
+    seconds, milliseconds = divmod(call.node.now_ms, 1000)
+    return [b"%d" % seconds, b"%d" % (milliseconds * 1000)]
+
+
+@command("SAVE", "Write a snapshot to the node's disk.", arity=1, flags=f"{SAVES} no_multi")
+def save(call: Call) -> Reply:
+    call.node.host.disk.snapshot = call.db.snapshot()
+    call.node.saved_ms = call.node.now_ms
+    return OK
+
+
+@command("BGSAVE [SCHEDULE]", "Write a snapshot in the background.", arity=-1, flags=SAVES)
+def bgsave(call: Call, *words: bytes) -> Reply:
+    if (word := at_most_one(words)) is not None:
+        keyword(word, b"SCHEDULE")
+    save(call)
+    return Status(f"Background saving {'started' if call.may_block else 'scheduled'}")
+
+
+@command("LASTSAVE", "Show when the last snapshot was made.", arity=1, flags="loading stale fast")
+def lastsave(call: Call) -> Reply:
+    return call.node.saved_ms // 1000
+
+
+@command(
+    "SHUTDOWN [NOSAVE|SAVE] [NOW] [FORCE] [ABORT]",
+    "Stop this node. It tells nobody, so a master's replica takes over only after the timeout.",
+    arity=-1,
+    flags="admin noscript loading stale no_multi allow_busy",
+)
+def shutdown(call: Call, *words: bytes) -> Reply | Waiter:
+    given = {keyword(word, b"NOSAVE", b"SAVE", b"NOW", b"FORCE", b"ABORT") for word in words}
+    if given == {b"ABORT"}:
+        raise CommandError("ERR No shutdown in progress.")
+    if b"ABORT" in given or given >= {b"SAVE", b"NOSAVE"}:
+        raise CommandError(SYNTAX_ERROR)
+    if b"SAVE" in given:
+        save(call)
+    return _end(call.node)
+
+
+@command(
+    "DEBUG SLEEP seconds|SEGFAULT|POPULATE count [prefix] [size]",
+    "Stall, crash or fill this node.",
+    arity=-2,
+    flags="admin noscript loading stale",
+)
+def debug(call: Call, action: bytes, *words: bytes) -> Reply | Waiter:
+    match action.lower(), len(words):
+        case b"sleep", 1:
+            with suppress(ValueError):  # Redis reads what is not a number as zero
+                call.node.host.stall(round(min(max(float(words[0]), 0), MAX_SLEEP_S) * 1000))
+            return OK
+        case b"segfault", _:
+            return _end(call.node)
+        case b"populate", 1 | 2 | 3:
+            return _populate(call, *words)
+        case b"help", 0:
+            return [Status(line) for line in DEBUG_HELP]
+        case b"sleep" | b"populate" | b"help", _:
+            raise unknown_form(call.argv)
+    raise CommandError(
+        f"ERR the lab models only DEBUG SLEEP, SEGFAULT and POPULATE, not '{as_text(action[:128])}'"
+    )
+
+
+def _end(node: Node) -> Waiter:
+    node.parked.clear()  # so that nobody else is served on the way out
+    node.host.exit()
+    return Gone()
+
+
+def _populate(call: Call, count: bytes, prefix: bytes = b"key", size: bytes = b"0") -> Reply:
+    total, size_bytes = amount(count), amount(size)
+    if total > MAX_POPULATED_KEYS or total * (size_bytes + len(prefix)) > MAX_POPULATED_BYTES:
+        raise CommandError(
+            f"ERR the lab populates at most {MAX_POPULATED_KEYS} keys "
+            f"and {MAX_POPULATED_BYTES >> 20} MB at a time"
+        )
+    for number in range(total):
+        key, value = b"%s:%d" % (prefix, number), b"value:%d" % number
+        if call.db.get(key) is None:
+            call.db.put(key, value[:size_bytes].ljust(size_bytes, b"\0") or value)
+    return OK
+
+
+@command(
+    "MOVE key db",
+    "Refused: a cluster has one database.",
+    arity=3,
+    flags="write fast",
+    keys=FIRST_KEY,
+)
+def move(call: Call, *_: bytes) -> Reply:
+    _refuse(call, "MOVE is not allowed in cluster mode")
+
+
+@command("SWAPDB a b", "Refused: a cluster has one database.", arity=3, flags="write fast")
+def swapdb(call: Call, *_: bytes) -> Reply:
+    _refuse(call, "SWAPDB is not allowed in cluster mode")
+
+
+@command("SLAVEOF host port", "The old name of REPLICAOF.", arity=3, flags=CHANGES_MASTER)
+@command("REPLICAOF host port", "Refused: use CLUSTER REPLICATE.", arity=3, flags=CHANGES_MASTER)
+def replicaof(call: Call, *_: bytes) -> Reply:
+    _refuse(call, "REPLICAOF not allowed in cluster mode.")
+
+
+@command("FAILOVER", "Refused: use CLUSTER FAILOVER.", arity=-1, flags="admin noscript stale")
+def failover(call: Call, *_: bytes) -> Reply:
+    _refuse(call, "FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.")
+
+
+def _refuse(call: Call, text: str) -> NoReturn:
+    if call.node.settings.cluster_enabled:
+        raise CommandError(f"ERR {text}")
+    raise lacking(f"{as_text(call.argv[0]).upper()} outside cluster mode")

@@ -1,0 +1,138 @@
+"""The payload of DUMP and RESTORE: one value in RDB form, the RDB version, and a CRC64.
+
+Values are written in the plain encodings, which every Redis reads. Reading also accepts the
+compact and compressed encodings that Redis 7.2 writes, so its payloads can be pasted in.
+"""
+
+import math
+import struct
+from collections.abc import Iterable
+from enum import IntEnum
+
+import crcmod
+
+from lab.node.server.call import CommandError
+from lab.node.store.encodings import (
+    Reader,
+    intset_members,
+    length_prefix,
+    listpack_items,
+    rdb_string,
+)
+from lab.node.store.floats import double
+from lab.node.store.values import Collection, Hash, List, Set, SortedSet, Value
+
+RDB_VERSION = 11
+
+_FOOTER = struct.Struct("<HQ")
+_SCORE = struct.Struct("<d")
+_PLAIN_NODE = 1  # a quicklist node that is one big element and not a listpack
+_crc64 = crcmod.mkCrcFun(0x1AD93D23594C935A9, initCrc=0, rev=True)
+
+
+class Encoding(IntEnum):
+    STRING = 0
+    LIST = 1
+    SET = 2
+    HASH = 4
+    SORTED_SET = 5
+    INTSET = 11
+    HASH_LISTPACK = 16
+    SORTED_SET_LISTPACK = 17
+    QUICKLIST = 18
+    SET_LISTPACK = 20
+
+
+def dump(value: Value) -> bytes:
+    return sealed(_encoded(value))
+
+
+def sealed(contents: bytes) -> bytes:
+    """With the version and checksum that end every payload."""
+    body = contents + RDB_VERSION.to_bytes(2, "little")
+    checksum: int = _crc64(body)
+    return body + checksum.to_bytes(8, "little")
+
+
+def _encoded(value: Value) -> bytes:
+    items: Iterable[bytes]
+    match value:
+        case bytes():
+            return bytes([Encoding.STRING]) + rdb_string(value)
+        case List():
+            encoding, items = Encoding.LIST, map(rdb_string, value)
+        case Set():
+            encoding, items = Encoding.SET, map(rdb_string, value.members())
+        case Hash():
+            encoding = Encoding.HASH
+            items = (rdb_string(field) + rdb_string(text) for field, text in value.items())
+        case SortedSet():
+            encoding = Encoding.SORTED_SET
+            items = (rdb_string(member) + _SCORE.pack(score) for score, member in value.entries)
+    return bytes([encoding]) + length_prefix(len(value)) + b"".join(items)
+
+
+def undump(payload: bytes) -> Value:
+    if not _has_valid_footer(payload):
+        raise CommandError("ERR DUMP payload version or checksum are wrong")
+    reader = Reader(payload[: -_FOOTER.size])
+    try:
+        encoding = Encoding(reader.byte())
+        return reader.string() if encoding is Encoding.STRING else _collection(encoding, reader)
+    except (ValueError, CommandError):
+        raise CommandError("ERR Bad data format") from None
+
+
+def _has_valid_footer(payload: bytes) -> bool:
+    if len(payload) < _FOOTER.size:
+        return False
+    version, checksum = _FOOTER.unpack(payload[-_FOOTER.size :])
+    return bool(version <= RDB_VERSION and checksum == _crc64(payload[:-8]))
+
+
+def _collection(encoding: Encoding, reader: Reader) -> Collection:
+    match encoding:
+        case Encoding.LIST:
+            return _list(reader.strings(reader.length()))
+        case Encoding.QUICKLIST:
+            nodes = [(reader.length(), reader.string()) for _ in range(reader.length())]
+            runs = ([data] if kind == _PLAIN_NODE else listpack_items(data) for kind, data in nodes)
+            return _list([item for run in runs for item in run])
+        case Encoding.SET:
+            return _set(reader.strings(reader.length()))
+        case Encoding.INTSET:
+            return _set(intset_members(reader.string()))
+        case Encoding.SET_LISTPACK:
+            return _set(listpack_items(reader.string()))
+        case Encoding.HASH:
+            return Hash(_mapping(reader.strings(2 * reader.length())))
+        case Encoding.HASH_LISTPACK:
+            return Hash(_mapping(listpack_items(reader.string())))
+        case Encoding.SORTED_SET_LISTPACK:
+            texts = _mapping(listpack_items(reader.string()))
+            return SortedSet({member: double(text) for member, text in texts.items()})
+    words = [word for _ in range(reader.length()) for word in (reader.string(), reader.take(8))]
+    scores = {member: _SCORE.unpack(packed)[0] for member, packed in _mapping(words).items()}
+    if any(map(math.isnan, scores.values())):
+        raise ValueError("a score that is not a number")
+    return SortedSet(scores)
+
+
+def _list(items: list[bytes]) -> List:
+    if not items:
+        raise ValueError("no elements")
+    return List(items)
+
+
+def _set(members: list[bytes]) -> Set:
+    value = Set.in_order(members)
+    if not members or len(value) != len(members):
+        raise ValueError("no members, or a repeated one")
+    return value
+
+
+def _mapping(words: list[bytes]) -> dict[bytes, bytes]:
+    mapping = dict(zip(words[::2], words[1::2], strict=True))
+    if not words or 2 * len(mapping) != len(words):
+        raise ValueError("no fields, or a repeated one")
+    return mapping

@@ -1,0 +1,135 @@
+"""The pieces that an RDB value is made of: lengths, strings, listpacks, intsets and LZF.
+
+No length in the input is trusted. Whatever is cut short or malformed raises ValueError.
+"""
+
+from lab.node.store.values import as_integer
+
+_INTEGER_WIDTHS = {0xC0: 1, 0xC1: 2, 0xC2: 4}  # strings that are stored as the number they spell
+_COMPRESSED = 0xC3
+_LONG_LENGTH_WIDTHS = {0x80: 4, 0x81: 8}
+_LISTPACK_HEADER_BYTES = 6
+_LISTPACK_INTEGER_WIDTHS = {0xF1: 2, 0xF2: 3, 0xF3: 4, 0xF4: 8}
+_LISTPACK_LONG_STRING = 0xF0
+_LISTPACK_END = 0xFF
+_MAX_INFLATED_BYTES = 512 * 1024 * 1024
+
+
+def length_prefix(length: int) -> bytes:
+    if length < 1 << 6:
+        return bytes([length])
+    if length < 1 << 14:
+        return (0x4000 | length).to_bytes(2)
+    return b"\x80" + length.to_bytes(4)
+
+
+def rdb_string(data: bytes) -> bytes:
+    if (number := as_integer(data)) is not None:
+        for tag, width in _INTEGER_WIDTHS.items():
+            if -(1 << 8 * width - 1) <= number < 1 << 8 * width - 1:
+                return bytes([tag]) + number.to_bytes(width, "little", signed=True)
+    return length_prefix(len(data)) + data
+
+
+class Reader:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.position = 0
+
+    def take(self, size: int) -> bytes:
+        start, self.position = self.position, self.position + size
+        if self.position > len(self.data):
+            raise ValueError("cut short")
+        return self.data[start : self.position]
+
+    def byte(self) -> int:
+        return self.take(1)[0]
+
+    def unsigned(self, width: int) -> int:
+        return int.from_bytes(self.take(width), "little")
+
+    def digits(self, width: int) -> bytes:
+        """A signed binary integer, as the text that it stands for."""
+        return b"%d" % int.from_bytes(self.take(width), "little", signed=True)
+
+    def length(self) -> int:
+        return self._length_from(self.byte())
+
+    def string(self) -> bytes:
+        tag = self.byte()
+        if tag in _INTEGER_WIDTHS:
+            return self.digits(_INTEGER_WIDTHS[tag])
+        if tag == _COMPRESSED:
+            compressed_size, size = self.length(), self.length()
+            return _inflated(self.take(compressed_size), size)
+        return self.take(self._length_from(tag))
+
+    def strings(self, count: int) -> list[bytes]:
+        return [self.string() for _ in range(count)]
+
+    def _length_from(self, tag: int) -> int:
+        if tag < 0x40:
+            return tag
+        if tag < 0x80:
+            return (tag & 0x3F) << 8 | self.byte()
+        if tag not in _LONG_LENGTH_WIDTHS:
+            raise ValueError("not a length")
+        return int.from_bytes(self.take(_LONG_LENGTH_WIDTHS[tag]))
+
+
+def intset_members(data: bytes) -> list[bytes]:
+    reader = Reader(data)
+    width, count = reader.unsigned(4), reader.unsigned(4)
+    if width not in (2, 4, 8):
+        raise ValueError("not an intset")
+    return [reader.digits(width) for _ in range(count)]
+
+
+def listpack_items(data: bytes) -> list[bytes]:
+    reader = Reader(data)
+    reader.take(_LISTPACK_HEADER_BYTES)
+    items = []
+    while (tag := reader.byte()) != _LISTPACK_END:
+        start = reader.position - 1
+        items.append(_listpack_item(tag, reader))
+        # Each item ends with its own size, seven bits to a byte, for walking backwards.
+        size = reader.position - start
+        reader.take(1 + (size > 127) + sum(size >= (1 << bits) - 1 for bits in (14, 21, 28)))
+    return items
+
+
+def _listpack_item(tag: int, reader: Reader) -> bytes:
+    if tag < 0x80:
+        return b"%d" % tag
+    if tag < 0xC0:
+        return reader.take(tag & 0x3F)
+    if tag < 0xE0:
+        number = (tag & 0x1F) << 8 | reader.byte()
+        return b"%d" % (number - (1 << 13) if number >> 12 else number)
+    if tag < _LISTPACK_LONG_STRING:
+        return reader.take((tag & 0x0F) << 8 | reader.byte())
+    if tag == _LISTPACK_LONG_STRING:
+        return reader.take(reader.unsigned(4))
+    if tag not in _LISTPACK_INTEGER_WIDTHS:
+        raise ValueError("not a listpack")
+    return reader.digits(_LISTPACK_INTEGER_WIDTHS[tag])
+
+
+def _inflated(data: bytes, size: int) -> bytes:
+    """LZF: runs of literal bytes, and references back into what has been written already."""
+    reader, output = Reader(data), bytearray()
+    while reader.position < len(data) and len(output) < size <= _MAX_INFLATED_BYTES:
+        length, low_bits = divmod(reader.byte(), 32)
+        if not length:
+            output += reader.take(low_bits + 1)
+            continue
+        length += 2 + (reader.byte() if length == 7 else 0)
+        distance = (low_bits << 8 | reader.byte()) + 1
+        if distance > len(output):
+            raise ValueError("a reference to before the start")
+        start = len(output) - distance
+        # A reference may overlap its own output, and then repeats.
+        output += (output[start : start + length] * (length // distance + 1))[:length]
+    if len(output) != size:
+        raise ValueError("not the size that was promised")
+    return bytes(output)

@@ -1,0 +1,162 @@
+"""A node's keys, indexed by slot, with expiry on the virtual clock.
+
+Only a master deletes expired keys, and it tells its replicas. Until it does, a replica hides such
+a key from readers but still applies its master's commands to it.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from lab.node.store.values import Value, copy_of
+from lab.protocol.slots import key_slot
+
+
+class Expired(Enum):
+    """What a lookup does with a key whose time is up."""
+
+    DELETE = auto()  # a master
+    HIDE = auto()  # a replica answering a client, or a master whose writes are paused
+    KEEP = auto()  # a replica applying its master's stream
+
+
+class Keyspace:
+    """Set `now_ms` and `expired_policy` before each command, and replicate `reaped` after it."""
+
+    def __init__(self) -> None:
+        self.now_ms = 0
+        self.expired_policy = Expired.DELETE
+        self.changes = 0  # a command is replicated only if it raised this
+        self.reaped: list[bytes] = []
+        self.values: dict[bytes, Value] = {}
+        self.deadlines: dict[bytes, int] = {}
+        self.by_slot: dict[int, dict[bytes, None]] = {}
+        self.watches: dict[bytes, list[Watch]] = {}
+        self._deadline_heap: list[tuple[int, bytes]] = []
+        # For the ledger, not part of Redis: its mark on each key, which a change takes off.
+        self.stamps: dict[bytes, int] = {}
+        self.touched: dict[bytes, int] = {}
+
+    def __len__(self) -> int:
+        """Like DBSIZE, this counts expired keys that have not been deleted yet."""
+        return len(self.values)
+
+    def get(self, key: bytes) -> Value | None:
+        if key in self.deadlines and self.is_expired(key):
+            if self.expired_policy is Expired.DELETE:
+                self._reap(key)
+            if self.expired_policy is not Expired.KEEP:
+                return None
+        return self.values.get(key)
+
+    def holds(self, key: bytes) -> bool:
+        """Whether the key is there and alive. Unlike `get`, this never deletes it."""
+        return key in self.values and not self.is_expired(key)
+
+    def is_expired(self, key: bytes) -> bool:
+        return self.now_ms > self.deadlines.get(key, self.now_ms)
+
+    def live_keys(self) -> Iterator[bytes]:
+        return (key for key in self.values if not self.is_expired(key))
+
+    def put(self, key: bytes, value: Value, *, keep_deadline: bool = False) -> None:
+        if key not in self.values:
+            self.by_slot.setdefault(key_slot(key), {})[key] = None
+        elif not keep_deadline:
+            self.deadlines.pop(key, None)
+        self.values[key] = value
+        self.touch(key)
+
+    def touch(self, key: bytes) -> None:
+        """Count a change to a key. Call this after changing a value in place."""
+        self.changes += 1
+        self.touched.setdefault(key, self.stamps.pop(key, 0))
+        if self.watches:
+            self._spoil_watches(key)
+
+    def delete(self, key: bytes) -> bool:
+        """Whether there was a live key to delete."""
+        if self.get(key) is None:
+            return False
+        self._remove(key)
+        self.touch(key)
+        return True
+
+    def set_deadline(self, key: bytes, deadline_ms: int | None) -> None:
+        """Make an existing key expire at a Unix time, or never."""
+        if deadline_ms is None:
+            self.deadlines.pop(key, None)
+        else:
+            self.deadlines[key] = deadline_ms
+            heapq.heappush(self._deadline_heap, (deadline_ms, key))
+        self.touch(key)
+
+    def reap_expired(self) -> None:
+        heap = self._deadline_heap
+        while heap and heap[0][0] < self.now_ms:
+            deadline_ms, key = heapq.heappop(heap)
+            if self.deadlines.get(key) == deadline_ms:
+                self._reap(key)
+
+    def keys_in_slot(self, slot: int) -> Iterator[bytes]:
+        """Newest first, as Redis lists them."""
+        return reversed(self.by_slot.get(slot, {}))
+
+    def count_in_slot(self, slot: int) -> int:
+        return len(self.by_slot.get(slot, ()))
+
+    def drop_slot(self, slot: int) -> list[bytes]:
+        keys = list(self.keys_in_slot(slot))
+        for key in keys:
+            self._remove(key)
+            self.touch(key)
+        return keys
+
+    def clear(self) -> None:
+        for key in self.values:
+            self.touch(key)
+        self.values, self.deadlines, self.by_slot, self._deadline_heap = {}, {}, {}, []
+        self.changes += 1
+
+    def load(self, source: Keyspace) -> None:
+        """Replace every key with a copy of those in `source`."""
+        self.clear()
+        for key, value in source.values.items():
+            self.put(key, copy_of(value))
+        for key, deadline_ms in source.deadlines.items():
+            self.set_deadline(key, deadline_ms)
+        self.stamps, self.touched = dict(source.stamps), {}
+
+    def snapshot(self) -> Keyspace:
+        copy = Keyspace()
+        copy.load(self)
+        return copy
+
+    def _reap(self, key: bytes) -> None:
+        self._remove(key)
+        self.stamps.pop(key, None)
+        self._spoil_watches(key, by_expiry=True)
+        self.reaped.append(key)
+
+    def _remove(self, key: bytes) -> None:
+        del self.values[key]
+        self.deadlines.pop(key, None)
+        slot = key_slot(key)
+        del self.by_slot[slot][key]
+        if not self.by_slot[slot]:
+            del self.by_slot[slot]
+
+    def _spoil_watches(self, key: bytes, *, by_expiry: bool = False) -> None:
+        for watch in self.watches.get(key, ()):
+            if not (by_expiry and watch.was_expired):
+                watch.spoiled = True
+
+
+class Watch:
+    """One client's WATCH of one key."""
+
+    def __init__(self, was_expired: bool) -> None:
+        self.was_expired = was_expired
+        self.spoiled = False

@@ -1,0 +1,1 @@
+"""What sees all the nodes at once. No node acts on any of it."""

@@ -1,0 +1,49 @@
+"""The ledger's arithmetic for one key.
+
+Every copy of a key carries a stamp: how many acknowledged writes went into it. A deletion leaves
+the stamp behind, made negative. Stamps travel with the data, to disk, to replicas and through
+MIGRATE. So the writes lost from a key are those that were acknowledged, less the stamp of the copy
+that clients now reach, and no write can be counted twice.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lab.node.store.keyspace import Keyspace
+
+
+@dataclass(slots=True)
+class Account:
+    acknowledged: int = 0
+    lost: int = 0
+    kept: int = 0  # the writes in the copy that clients reach, when it was last looked at
+    closed: int = 0  # the writes up to its last deletion, which nobody expects to read again
+    expires_ms: int = 0
+
+    def __reduce__(self) -> tuple[type[Account], tuple[int, ...]]:
+        # Several times quicker than the default, and a checkpoint has one for every key.
+        return Account, (self.acknowledged, self.lost, self.kept, self.closed, self.expires_ms)
+
+    def closed_at(self, now_ms: int) -> int:
+        return self.kept if 0 < self.expires_ms < now_ms else self.closed
+
+    def writes_in(self, db: Keyspace, key: bytes, now_ms: int) -> int:
+        return self.writes_behind(db.stamps.get(key, 0), now_ms)
+
+    def writes_behind(self, stamp: int, now_ms: int) -> int:
+        """A missing key is just what the writes up to its last deletion should have left."""
+        return stamp if stamp > 0 else max(-stamp, self.closed_at(now_ms))
+
+    def settle(self, db: Keyspace, key: bytes, now_ms: int) -> int:
+        """Take this copy as the one that clients reach. How many more writes are lost than were."""
+        kept = min(self.writes_in(db, key, now_ms), self.acknowledged)
+        if key not in db.values:
+            self.closed = kept
+        else:
+            closed = self.closed_at(now_ms)
+            self.closed = closed if closed < kept else 0
+        self.kept, self.expires_ms = kept, db.deadlines.get(key, 0)
+        change = self.acknowledged - kept - self.lost
+        self.lost += change
+        return change

@@ -1,0 +1,329 @@
+"""The write ledger: which acknowledged writes can no longer be read, and where each vanished.
+
+It is an observer, and no node acts on anything in it. A write is one change to one key in the
+cluster, and it is acknowledged when the master answers a client that is still connected. It is lost
+when the copy of the key that clients reach does not contain it. If a better copy comes back into
+service, as when a botched reshard is repaired, it is no longer counted.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from lab.node.node import Node
+from lab.node.store.keyspace import Keyspace
+from lab.protocol.events import Event, Kind
+from lab.protocol.host import Channel
+from lab.protocol.slots import NO_SLOTS, SlotSet, key_slot
+from lab.protocol.stream import Stamps
+from lab.sim.observers.ledger.accounts import Account
+from lab.sim.observers.ledger.custody import Custody, claims_of
+from lab.sim.server import Server
+
+if TYPE_CHECKING:
+    from lab.sim.world import World
+
+EXAMPLE_KEYS = 5
+LOSSES_KEPT = 1000
+TRICKLE_MS = 1000  # writes that are lost one by one share an event
+FIRST_SWEEP_AT = 10_000
+
+# The steps that can change whose copy counts, and what a loss at each is called.
+STEPS = {
+    Kind.PROMOTED: "not_replicated",
+    Kind.FOLLOWING: "outranked",
+    Kind.STARTED: "restarted",
+    Kind.KILLED: "restarted",
+    Kind.FULL_SYNC: "full_sync",
+    Kind.KEYS_PURGED: "purged",
+    Kind.KEYS_MIGRATED: "stranded",
+    Kind.SLOT_OPENED: "stranded",
+    Kind.SLOT_CLOSED: "stranded",
+    Kind.SLOT_ASSIGNED: "stranded",
+    Kind.SLOTS_ADDED: "stranded",
+    Kind.SLOTS_REMOVED: "stranded",
+    Kind.SLOTS_LEARNED: "stranded",
+    Kind.RESET: "stranded",
+}
+TAKINGS = (Kind.PROMOTED, Kind.SLOTS_ADDED, Kind.SLOT_ASSIGNED)
+
+
+class Step(NamedTuple):
+    """Where writes vanished."""
+
+    reason: str
+    node: str
+    subject: str
+    causes: tuple[int, ...]
+
+
+@dataclass(slots=True)
+class Batch:
+    count: int = 0
+    keys: dict[bytes, None] = field(default_factory=dict)
+
+    def add(self, key: bytes, count: int) -> None:
+        self.count += count
+        self.keys[key] = None
+
+
+class Ledger:
+    def __init__(self, world: World) -> None:
+        self.acknowledged = 0
+        self.lost = 0
+        self.losses: deque[Event] = deque(maxlen=LOSSES_KEPT)  # and recoveries
+        self._world = world
+        self._custody = Custody(world)
+        self._accounts: dict[int, dict[bytes, Account]] = {}  # by slot
+        self._opened_accounts, self._sweep_at = 0, FIRST_SWEEP_AT
+        self._undecided: dict[Server, SlotSet] = {}  # importing slots with writes not yet judged
+        self._to_review: dict[Server, list[Event]] = {}
+        self._batches: dict[tuple[Kind, Step], Batch] = {}
+        self._trickling = False
+
+    def lost_keys(self) -> dict[bytes, int]:
+        """How many writes each key has lost. It may have been written again since."""
+        return {
+            key: account.lost
+            for accounts in self._accounts.values()
+            for key, account in accounts.items()
+            if account.lost
+        }
+
+    def unreplicated(self) -> int:
+        """The writes that only a master has, and that would be lost with it."""
+        return sum(map(self.unreplicated_on, self._custody.held))
+
+    def unreplicated_on(self, master: Server) -> int:
+        node, now_ms = master.node or master.last_run, self._world.clock.now_ms
+        if node is None or node.view.myself.is_replica:
+            return 0
+        replicas = [server.node for server in self._custody.replicas_of(master) if server.node]
+        if any(_position(replica) == _position(node) for replica in replicas):
+            return 0
+        copies = [replica.db for replica in replicas] or [Keyspace()]
+        count, theirs = 0, copies[0].stamps
+        for key, stamp in node.db.stamps.items():
+            if theirs.get(key) == stamp:
+                continue
+            if account := self._accounts.get(key_slot(key), {}).get(key):
+                safe = max(account.writes_in(copy, key, now_ms) for copy in copies)
+                count += max(min(abs(stamp), account.kept) - safe, 0)
+        return count
+
+    # What it is told.
+
+    def on_changes(self, server: Server, node: Node, answered: bool, carried: int | None) -> Stamps:
+        """A master has run a command. `carried` is the stamp of a key that came by MIGRATE."""
+        db, custody, acknowledged = node.db, self._custody, answered and carried is None
+        calm = acknowledged and not (custody.restarts or self._to_review or node.view.migrating)
+        held = custody.held.get(server, NO_SLOTS) if calm else NO_SLOTS
+        stamps, unusual = [], []
+        for key, before in db.touched.items():
+            slot = key_slot(key)
+            account = self._account(slot, key)
+            count = account.writes_behind(before, node.now_ms) if carried is None else carried
+            if acknowledged:
+                count += 1
+                account.acknowledged += 1
+                self.acknowledged += 1
+            db.stamps[key] = stamp = count if key in db.values else -count
+            stamps.append((key, stamp))
+            # The usual case: the slot's holder has added to the copy that counts, and it stays.
+            if stamp == account.kept + 1 and not account.expires_ms and slot in held:
+                account.kept, account.expires_ms = stamp, db.deadlines.get(key, 0)
+            else:
+                unusual.append(key)
+        for key in unusual:
+            self._judge_write(server, node, key, carried is not None)
+        if self._opened_accounts >= self._sweep_at:
+            self._sweep()
+        return tuple(stamps)
+
+    def on_event(self, server: Server, event_id: int) -> None:
+        """Look again once the node has finished what it is doing."""
+        event = self._world.journal.get(event_id)
+        assert event
+        if event.kind is Kind.SLOTS_LEARNED and event.facts["previous"] != server.name:
+            return
+        if event.kind is Kind.STARTED and server.node:
+            self._custody.restarts[server] = event_id
+        if not self._to_review:
+            self._world.clock.call_at(self._world.clock.now_ms, self.review)
+        self._to_review.setdefault(server, []).append(event)
+
+    def review(self) -> None:
+        waiting, self._to_review = self._to_review, {}
+        for server, events in waiting.items():
+            last = events[-1]
+            causes: tuple[int, ...] = (last.id,)
+            if last.kind is Kind.PROMOTED:  # and whatever kept the writes from the replica
+                faults = self._world.network.faults
+                causes += (faults.between(last.node, last.subject, Channel.REPLICATION),)
+            step = Step(STEPS[last.kind], last.node, last.subject, causes)
+            self._judge_slots(self._affected(server, events), step)
+            self._judge_abandoned_imports(server, Step("stranded", server.name, "", causes))
+            self._end_restarts(last)
+        self._report()
+
+    # Judging.
+
+    def _affected(self, server: Server, events: list[Event]) -> SlotSet:
+        node, custody = server.node, self._custody
+        if node is None:
+            return NO_SLOTS
+        kinds = [event.kind for event in events]
+        slots = custody.release(server) | custody.take(
+            server,
+            from_stopped=any(kind in TAKINGS for kind in kinds),
+            from_outranked=Kind.PROMOTED in kinds,
+        )
+        for event in events:
+            slot = event.facts.get("slot")
+            if slot is None or slot not in custody.held.get(server, NO_SLOTS):
+                continue
+            target = node.view.migrating.get(slot)
+            as_planned = target and node.label(target) == event.subject
+            if not (event.kind is Kind.KEYS_MIGRATED and as_planned):  # judged as they arrived
+                slots |= SlotSet.span(slot, slot)
+        return slots
+
+    def _judge_abandoned_imports(self, server: Server, step: Step) -> None:
+        """Becoming a replica, or losing nodes.conf, closes a node's slots with no event."""
+        if server.node and server in self._undecided:
+            abandoned = self._undecided[server] - SlotSet.of(server.node.view.importing)
+            self._undecided[server] -= abandoned
+            self._judge_slots(abandoned, step)
+
+    def _end_restarts(self, event: Event) -> None:
+        custody = self._custody
+        for server, started in list(custody.restarts.items()):
+            slots = custody.held.get(server, NO_SLOTS)
+            if server.node:
+                slots |= SlotSet.of(server.node.view.importing)
+            if slots and self._accounts and custody.may_be_rescued(server):
+                continue
+            del custody.restarts[server]
+            if event.kind is Kind.FULL_SYNC and event.id != started:
+                step = Step("full_sync", event.node, server.name, (event.id, started))
+            else:
+                step = Step("restarted", server.name, "", (started,))
+            self._judge_slots(slots, step)
+
+    def _judge_write(self, server: Server, node: Node, key: bytes, migrated: bool) -> None:
+        """The slot may be on the move, or not this node's to write."""
+        if self._to_review:
+            self.review()
+        custody, slot = self._custody, key_slot(key)
+        keeper = custody.keeper_of(key, slot, custody.holder_of(slot))
+        rival = keeper is not server and slot in claims_of(server)
+        if rival and (taken := custody.take(server, from_stopped=False, from_outranked=True)):
+            cause = node.view.myself.claim_cause
+            loser = keeper.name if keeper else ""
+            self._judge_slots(taken, Step("outranked", loser, server.name, (cause,)))
+            self._report()
+            keeper = custody.keeper_of(key, slot, custody.holder_of(slot))
+        if not (keeper and keeper.node):
+            return
+        if migrated:
+            step = Step("migrate_replace", server.name, "", (node.view.open_causes.get(slot, 0),))
+        elif keeper is not server and slot in node.view.importing:
+            # It is lost only if the other copy replaces it, or the move is called off.
+            self._undecided[server] = self._undecided.get(server, NO_SLOTS) | SlotSet.of([slot])
+            return
+        else:
+            cause = keeper.node.view.myself.claim_cause
+            step = Step("replaced_master", server.name, keeper.name, (cause,))
+        if change := self._accounts[slot][key].settle(keeper.node.db, key, node.now_ms):
+            self._note(step, key, change)
+            if not self._trickling:
+                self._report_trickle()
+
+    def _judge_slots(self, slots: SlotSet, step: Step) -> None:
+        custody, now_ms = self._custody, self._world.clock.now_ms
+        if not (slots and self._accounts):
+            return
+        for holder, held in custody.held.items():
+            for slot in _listed(held & slots):
+                for key, account in self._accounts.get(slot, {}).items():
+                    keeper = custody.keeper_of(key, slot, holder)
+                    node = keeper.node if keeper else None
+                    if node and (change := account.settle(node.db, key, now_ms)):
+                        self._note(self._refine(step, key, slot), key, change)
+
+    def _refine(self, step: Step, key: bytes, slot: int) -> Step:
+        """A replica is never told that a slot is migrating, so it cannot send readers after it."""
+        if step.reason == "not_replicated":
+            for server in self._world.servers.values():
+                node = server.node
+                if node and slot in node.view.importing and key in node.db.values:
+                    return step._replace(reason="stranded")
+        return step
+
+    # Reporting.
+
+    def _note(self, step: Step, key: bytes, change: int) -> None:
+        self.lost += change
+        if change > 0:
+            entry = Kind.WRITES_LOST, step
+        else:
+            entry = Kind.WRITES_RECOVERED, step._replace(reason="")
+        self._batches.setdefault(entry, Batch()).add(key, abs(change))
+
+    def _report_trickle(self) -> None:
+        self._trickling = bool(self._batches)
+        if self._trickling:
+            self._world.clock.call_at(self._world.clock.now_ms + TRICKLE_MS, self._report_trickle)
+            self._report()
+
+    def _report(self) -> None:
+        journal = self._world.journal
+        for (kind, step), batch in self._batches.items():
+            examples = tuple(batch.keys)[:EXAMPLE_KEYS]
+            facts = {"count": batch.count, "keys": len(batch.keys), "examples": examples}
+            journal.record(step.node, kind, step.subject, step.reason, step.causes, facts)
+            self.losses.append(journal.events[-1])
+        self._batches.clear()
+
+    # Staying small.
+
+    def _account(self, slot: int, key: bytes) -> Account:
+        accounts = self._accounts.get(slot) or self._accounts.setdefault(slot, {})
+        account = accounts.get(key)
+        if account is None:
+            account = accounts[key] = Account()
+            self._opened_accounts += 1
+        return account
+
+    def _sweep(self) -> None:
+        """Forget the keys that were deleted or have expired, and of which no copy is left."""
+        copies, now_ms = list(_copies(self._world.servers.values())), self._world.clock.now_ms
+        for accounts in self._accounts.values():
+            for key, account in list(accounts.items()):
+                finished = account.closed_at(now_ms) == account.acknowledged
+                if finished and not any(key in db.values for db in copies):
+                    del accounts[key]
+                    self._opened_accounts -= 1
+                    for db in copies:
+                        db.stamps.pop(key, None)
+        self._sweep_at = max(2 * self._opened_accounts, FIRST_SWEEP_AT)
+
+
+def _position(node: Node) -> tuple[str, int]:
+    return node.replication.history_id, node.replication.offset
+
+
+def _listed(slots: SlotSet) -> Iterable[int]:
+    """A reshard asks about thousands of single slots, and finding one bit is quick."""
+    return [slots.bit_length() - 1] if len(slots) == 1 else slots
+
+
+def _copies(servers: Iterable[Server]) -> Iterator[Keyspace]:
+    for server in servers:
+        live = server.node.db if server.node else None
+        for db in (live, server.disk.append_only_file, server.disk.snapshot):
+            if db is not None:
+                yield db

@@ -1,0 +1,96 @@
+"""Whose copy of a key counts, while the nodes themselves may disagree.
+
+A slot stays with its holder for as long as that master claims it, dead or alive. A rival takes it
+sooner only by outranking the holder and acting on that: by being promoted, or by accepting a write.
+A key that has left a migrating slot counts where ASK would send its reader.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lab.node.replication.replica import has_synced
+from lab.protocol.slots import NO_SLOTS, SlotSet
+from lab.sim.server import Server
+
+if TYPE_CHECKING:
+    from lab.sim.world import World
+
+
+def claims_of(server: Server) -> SlotSet:
+    return server.node.view.myself.slots if server.node else NO_SLOTS
+
+
+def rank_of(server: Server) -> int:
+    return server.node.view.myself.config_epoch if server.node else -1
+
+
+class Custody:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.held: dict[Server, SlotSet] = {}
+        self._all_held = NO_SLOTS
+        # Masters that are back with who knows what, while a replica still has the old data.
+        self.restarts: dict[Server, int] = {}
+
+    def holder_of(self, slot: int) -> Server | None:
+        return next((server for server, slots in self.held.items() if slot in slots), None)
+
+    def keeper_of(self, key: bytes, slot: int, holder: Server | None) -> Server | None:
+        """The running master whose copy counts. None while it is too early to say."""
+        node = holder.node if holder and holder not in self.restarts else None
+        if node and (target := node.view.migrating.get(slot)) and key not in node.db.values:
+            holder = self._world.servers.get(node.label(target))
+            node = holder.node if holder and holder not in self.restarts else None
+        return holder if node and node.view.myself.is_master else None
+
+    def release(self, server: Server) -> SlotSet:
+        """Pass on the slots that a running node no longer claims, and say which they are."""
+        released = self.held.get(server, NO_SLOTS) - claims_of(server)
+        if released:
+            self._remove(server, released)
+            for other in sorted(self._world.servers.values(), key=rank_of, reverse=True):
+                self._add(other, (claims_of(other) & released) - self._all_held)
+        return released
+
+    def take(self, server: Server, *, from_stopped: bool, from_outranked: bool) -> SlotSet:
+        """Give a node those of its claims that are free, or that it can win. Which they are."""
+        wanted = claims_of(server) - self.held.get(server, NO_SLOTS)
+        if wanted & self._all_held:
+            for other, slots in list(self.held.items()):
+                outranked = from_outranked and rank_of(other) < rank_of(server)
+                if slots & wanted and (outranked if other.node else from_stopped):
+                    self._remove(other, wanted & slots)
+        taken = wanted - self._all_held
+        self._add(server, taken)
+        return taken
+
+    def replicas_of(self, master: Server) -> list[Server]:
+        return [
+            server
+            for server in self._world.servers.values()
+            if server.node
+            and (followed := server.node.view.myself.master)
+            and followed.id == master.node_id
+        ]
+
+    def may_be_rescued(self, master: Server) -> bool:
+        """Whether a replica still holds what a restarted master had before."""
+        node = master.node
+        return node is not None and any(
+            replica.node
+            and has_synced(replica.node)
+            and replica.node.replication.history_id != node.replication.history_id
+            for replica in self.replicas_of(master)
+        )
+
+    def _add(self, server: Server, slots: SlotSet) -> None:
+        if slots:
+            self.held[server] = self.held.get(server, NO_SLOTS) | slots
+            self._all_held |= slots
+
+    def _remove(self, server: Server, slots: SlotSet) -> None:
+        self._all_held -= slots
+        self.held[server] -= slots
+        if not self.held[server]:
+            del self.held[server]

@@ -1,0 +1,82 @@
+"""The workloads of a run.
+
+workload = world.traffic.start(Plan(rate=50, write_percent=100))
+world.clock.run(world.clock.now_ms + 10_000)
+workload.tally.errors
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lab.clients.discovery import Discovery
+from lab.clients.fill import Fill
+from lab.clients.policy import Policy
+from lab.clients.smart import SmartClient
+from lab.clients.workload import Freshness, Plan, Workload
+from lab.errors import LabError
+from lab.i18n import _
+from lab.protocol.messages import Address
+from lab.topology.places import CLIENT
+
+if TYPE_CHECKING:
+    from lab.sim.world import World
+
+MAX_RATE = 10_000  # requests a second, from all workloads together
+MAX_RUNNING = 16
+MAX_KEPT = 32
+
+
+class Traffic:
+    def __init__(self, world: World) -> None:
+        self.workloads: dict[int, Workload] = {}  # by number, the stopped ones included
+        self._world = world
+        self.freshness = Freshness()
+
+    @property
+    def running(self) -> list[Workload]:
+        return [workload for workload in self.workloads.values() if workload.running]
+
+    def start(
+        self, plan: Plan | None = None, place: str = CLIENT, seed: Address | None = None
+    ) -> Workload:
+        """Placed at a node's address, a workload is on that node's side of any partition."""
+        world, running, plan = self._world, self.running, plan or Plan()
+        if len(running) >= MAX_RUNNING:
+            raise LabError(_("At most {limit} workloads can run.").format(limit=MAX_RUNNING))
+        if plan.rate + sum(workload.plan.rate for workload in running) > MAX_RATE:
+            raise LabError(
+                _("The workloads can send {limit} requests a second in all.").format(limit=MAX_RATE)
+            )
+        client = self._client(place, seed, plan.effective_policy())
+        workload = Workload(client, plan, self.freshness, world.clock.origin_ms)
+        self.workloads[max(self.workloads, default=0) + 1] = workload
+        if len(self.workloads) > MAX_KEPT:
+            del self.workloads[next(n for n, old in self.workloads.items() if not old.running)]
+        return workload
+
+    def stop(self) -> None:
+        for workload in self.running:
+            workload.stop()
+
+    def fill(self, plan: Plan, seed: Address | None = None) -> Fill:
+        """Start setting each of the plan's keys once. Run the clock until it is `done`."""
+        return Fill(self._client(CLIENT, seed, plan.policy), plan)
+
+    def _client(self, place: str, seed: Address | None, policy: Policy) -> SmartClient:
+        discovery = Discovery(self._world.terminal(place), seed or self._seed_for(place), policy)
+        if seed is None and place == CLIENT:  # or killing the first node at once would strand it
+            servers = self._world.servers.values()
+            discovery.spare_seeds = [
+                s.address for s in servers if s.disk.redis_conf.cluster_enabled
+            ]
+        return SmartClient(self._world.terminal(place), discovery, noted=False)
+
+    def _seed_for(self, place: str) -> Address:
+        servers = self._world.servers
+        if place in servers:
+            return servers[place].address
+        for server in servers.values():
+            if server.state == "running" and server.disk.redis_conf.cluster_enabled:
+                return server.address
+        raise LabError(_("No cluster node is running. Start one with :start."))

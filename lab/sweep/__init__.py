@@ -1,0 +1,1 @@
+"""One scenario, run for each value of a setting."""

@@ -1,0 +1,50 @@
+"""Brings a user's topology, redis.conf and zones into a Setup, and notes what was left out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from lab.i18n import N_, _
+from lab.topology import housing
+from lab.topology.members import members_of
+from lab.topology.places import LOOPBACK
+from lab.topology.redis_conf import NODE_TIMEOUT, read_redis_conf
+from lab.topology.setup import Setup
+from lab.topology.shape import Topology
+from lab.topology.zones import read_zones
+
+
+def with_topology(setup: Setup, topology: Topology) -> Setup:
+    return replace(setup, members=members_of(topology), current_epoch=topology.current_epoch or 0)
+
+
+def with_config(setup: Setup, path: Path, keep_timeout: bool) -> tuple[Setup, list[str]]:
+    conf = read_redis_conf(path)
+    notes = _listing(N_("Not modelled, so ignored: {names}."), conf.not_modelled)
+    notes += _listing(N_("Different for each node, so ignored: {names}."), conf.per_node)
+    if "include" in conf.not_modelled:
+        notes.append(_("The files that it includes were not read."))
+    timeout = conf.shared.pop(NODE_TIMEOUT, None)
+    if timeout and not keep_timeout:
+        setup = replace(setup, node_timeout_ms=int(timeout))
+    elif not keep_timeout:
+        note = _(
+            "It sets no cluster-node-timeout. The lab uses {ms} ms, and Redis would use 15000."
+        )
+        notes.append(note.format(ms=setup.node_timeout_ms))
+    return replace(setup, config=conf.shared), [f"{path}: {note}" for note in notes]
+
+
+def with_zones(setup: Setup, source: str) -> tuple[Setup, list[str]]:
+    members = housing.housed(setup.members)
+    hosts = {m.address.host: m.address.host for m in members} or {LOOPBACK: LOOPBACK}
+    hostnames = {member.hostname: member.address.host for member in members if member.hostname}
+    zones, unmatched = read_zones(source, hosts | hostnames)
+    notes = _listing(N_("Given a zone, but not in the cluster: {names}."), unmatched)
+    notes += _listing(N_("In no zone: {names}."), [host for host in hosts if host not in zones])
+    return replace(setup, zones={host: zones[host] for host in hosts if host in zones}), notes
+
+
+def _listing(sentence: str, names: list[str]) -> list[str]:
+    return [_(sentence).format(names=", ".join(names))] if names else []
