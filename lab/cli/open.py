@@ -22,8 +22,8 @@ def open_(
     """Open a saved session on the screen, or resume the last one."""
     from rich.console import Console
 
+    from lab.console.history.last_session import has_last_session, last_session_path
     from lab.tui.app import LabApp
-    from lab.tui.last_session import has_last_session, last_session_path
 
     if file is None and not has_last_session():
         raise LabError(_("There is no session to resume. Start one with `lab`."))

@@ -22,8 +22,8 @@ def screen(context: Context, setup: Setup) -> None:
             raise LabError(_("Put the cluster's options after `{command}`.").format(command=name))
         return
     require_terminal()
+    from lab.console.history.last_session import has_last_session
     from lab.tui.app import LabApp
-    from lab.tui.last_session import has_last_session
 
     notes = [_("To resume your last session instead, quit and run: lab open")] * has_last_session()
     LabApp(Session(setup), notes=notes).run()

@@ -12,11 +12,11 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.timer import Timer
 
+from lab.console.history.last_session import Autosave
 from lab.console.history.session import Session
 from lab.i18n import _
 from lab.tui import palette
 from lab.tui.driver import Pacer
-from lab.tui.last_session import Autosave
 from lab.tui.workbench import Workbench
 
 AUTOSAVE_DELAY_S = 1.0

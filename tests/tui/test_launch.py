@@ -6,8 +6,8 @@ from aiohttp import web
 from aiohttp.test_utils import make_mocked_request
 
 from lab.cli import main
+from lab.console.history.last_session import Autosave, last_session_path
 from lab.console.history.scripts import open_session
-from lab.tui.last_session import Autosave, last_session_path
 from lab.web.server import LabServer
 
 

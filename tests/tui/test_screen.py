@@ -3,10 +3,10 @@ from random import Random
 
 from textual import events
 
+from lab.console.history.last_session import last_session_path
 from lab.console.history.session import Session
 from lab.topology.setup import Setup
 from lab.tui.controls import CONTROLS
-from lab.tui.last_session import last_session_path
 from tests.tui.screen_kit import lab, on_screen
 
 
