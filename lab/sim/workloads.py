@@ -64,7 +64,8 @@ class Traffic:
         return Fill(self._client(CLIENT, seed, plan.policy), plan)
 
     def _client(self, place: str, seed: Address | None, policy: Policy) -> SmartClient:
-        discovery = Discovery(self._world.terminal(place), seed or self._seed_for(place), policy)
+        entrance = seed or self._seed_for(place)  # may refuse, so before a terminal is made
+        discovery = Discovery(self._world.terminal(place), entrance, policy)
         if seed is None and place == CLIENT:  # or killing the first node at once would strand it
             servers = self._world.servers.values()
             discovery.spare_seeds = [

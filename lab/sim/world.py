@@ -33,7 +33,7 @@ class World:
     def __init__(self, setup: Setup, rules: Rules | None = None) -> None:
         self.setup = setup
         self.rules = rules or Rules()
-        self._generators = 0
+        self.generators_made = 0
         self.clock = Clock(EPOCH_MS + int(self.new_rng().random() * 1000))
         self.network = Network(self.clock)
         self.journal = Journal(self.clock)
@@ -50,8 +50,8 @@ class World:
 
     def new_rng(self) -> Random:
         """Each program draws from a generator of its own, so that none disturbs another."""
-        self._generators += 1
-        return Random(f"{self.setup.seed}/{self._generators}")
+        self.generators_made += 1
+        return Random(f"{self.setup.seed}/{self.generators_made}")
 
     def terminal(self, place: str = CLIENT) -> Terminal:
         """A host for a client. Placed at a node's address, it shares that node's partitions."""
