@@ -2,6 +2,7 @@ import ast
 import json
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from lab.course.lessons.library import locate, paths_at
 from lab.explain.phrasing import WIDTH
 from lab.explain.wrapping import rows_of
 from lab.i18n import catalogue_path, language, locale_language, set_language
-from lab.tui import visit
+from lab.tui.app import LabApp
 from lab.web.server import LabServer
 from tools.update_catalogue import PACKAGE, source_messages, update
 
@@ -167,13 +168,15 @@ def test_a_session_saved_in_chinese_replays_in_english(session, run, tmp_path):
     assert reopened.world.now_ms == session.world.now_ms
 
 
-def test_a_browser_page_gets_the_server_s_language(run, tmp_path, monkeypatch):
+@pytest.mark.parametrize("module", ["lab.web.page_process", "lab.tui.visit"])
+def test_a_browser_page_gets_the_server_s_language(module, run, tmp_path, monkeypatch):
     run(f":save '{tmp_path / 'start.lab'}'")
     set_language("zh")
     words = shlex.split(LabServer(tmp_path / "start.lab", "127.0.0.1", 8000).command)
     set_language("en")
-    monkeypatch.setattr(visit.LabApp, "run", lambda app: None)
-    visit.visit(*words[words.index(visit.__name__) + 1 :])
+    monkeypatch.setattr(LabApp, "run", lambda app: None)
+    monkeypatch.setattr("sys.argv", words[words.index("lab.web.page_process") :])
+    runpy.run_module(module, run_name="__main__")
     assert language() == "zh"
 
 

@@ -35,7 +35,7 @@ def learn(
     elif not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise LabError(_("The screen needs a terminal. Without one, add --plain."))
     else:
-        from lab.tui.course.opening import CourseApp
+        from lab.tui.course_app import CourseApp
 
         course = Course.read(course_folder() if first and first.is_built_in else path)
         first = first and next(file for file in course.files if file.key == first.key)

@@ -16,8 +16,8 @@ from lab.console.history.last_session import Autosave
 from lab.console.history.session import Session
 from lab.i18n import _
 from lab.tui import palette
-from lab.tui.driver import Pacer
-from lab.tui.workbench import Workbench
+from lab.tui.frame.workbench import Workbench
+from lab.tui.playback.driver import Pacer
 
 AUTOSAVE_DELAY_S = 1.0
 
@@ -106,4 +106,4 @@ class LabApp(App[None]):
     def action_lessons(self) -> None:
         from lab.tui.course.opening import open_course  # slow to import, and seldom needed
 
-        open_course(self, keep_progress=self._autosave is not None)
+        open_course(self.workbench, keep_progress=self._autosave is not None)

@@ -1,19 +1,8 @@
-"""The process behind one browser page of `lab web`."""
+"""`python -m lab.tui.visit` is a public name for what `lab.web.page_process` does."""
 
 import sys
-from pathlib import Path
 
-from lab.console.history.scripts import open_session
-from lab.i18n import set_language
-from lab.tui.app import LabApp
-
-
-def visit(start: str, trust: str, language: str) -> None:
-    set_language(language)
-    session, _warning = open_session(Path(start))
-    session.may_write_files = trust == "owner"
-    LabApp(session, autosave=session.may_write_files).run()
-
+from lab.tui.launch import show_session_file
 
 if __name__ == "__main__":
-    visit(*sys.argv[1:])
+    show_session_file(*sys.argv[1:])

@@ -38,7 +38,7 @@ class LabServer(Server):
     def __init__(self, start: Path, host: str, port: int) -> None:
         """`start` is the session file that each visitor begins from."""
         trust = "owner" if is_loopback(host) else "guest"
-        words = [sys.executable, "-P", "-m", "lab.tui.visit", str(start), trust, language()]
+        words = [sys.executable, "-P", "-m", "lab.web.page_process", str(start), trust, language()]
         command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
         super().__init__(command, host, port, "Cluster Lab")
 

@@ -3,9 +3,9 @@ import pytest
 from lab.console.history.session import Session
 from lab.sim.names import find_server, short_name
 from lab.topology.setup import Setup
-from lab.tui.completion import completions
-from lab.tui.driver import Driver
+from lab.tui.console.completion import completions
 from lab.tui.picture.portraits import portraits
+from lab.tui.playback.driver import Driver
 
 
 def started(addresses):

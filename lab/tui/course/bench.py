@@ -7,15 +7,15 @@ from collections.abc import Callable
 from lab.console.history.session import Result
 from lab.course.lessons.player import Player
 from lab.protocol.events import Event
-from lab.tui.driver import Driver, Echo
-from lab.tui.history import History
-from lab.tui.prompt import Prompt
-from lab.tui.workbench import Workbench
+from lab.tui.console.prompt import Prompt
+from lab.tui.frame.workbench import Workbench
+from lab.tui.playback.driver import Driver, Echo
+from lab.tui.playback.notable_events import NotableEvents
 
 SHORT_ROWS = 24  # below this, the timeline and the row of keys give way to the panels
 
 
-class Symptoms(History):
+class Symptoms(NotableEvents):
     """The events of an incident's set-up would give its cause away."""
 
     def __init__(self, player: Player) -> None:

@@ -19,10 +19,10 @@ from lab.course.lessons.progress import Progress
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.display import printable
-from lab.tui.bar import Bar, Label, Pressed, key_hint
 from lab.tui.course.lesson import LessonScreen
 from lab.tui.course.prose import Prose, styled
 from lab.tui.palette import ACCENT, DOUBT, FAINT, GOOD
+from lab.tui.widgets.bar import Bar, Label, Pressed, key_hint
 
 
 class CourseMap(Screen[None]):

@@ -22,12 +22,12 @@ from lab.course.lessons.player import Player
 from lab.course.lessons.progress import Progress
 from lab.errors import LabError
 from lab.i18n import N_, _
-from lab.tui.bar import Bar, Label, Pressed, key_hint
 from lab.tui.course.bench import LessonBench
 from lab.tui.course.pane import LessonPane
+from lab.tui.frame.workbench import Workbench
 from lab.tui.palette import ACCENT
-from lab.tui.panel import RunLine
-from lab.tui.workbench import Workbench
+from lab.tui.widgets.bar import Bar, Label, Pressed, key_hint
+from lab.tui.widgets.messages import RunLine
 
 SIDE_BY_SIDE_COLUMNS = 116
 

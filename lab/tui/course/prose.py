@@ -9,7 +9,7 @@ from rich.text import Text
 from lab.course.lessons.wording import MARKUP, Tone
 from lab.protocol.display import printable
 from lab.tui.palette import ACCENT, BAD, DOUBT, GOOD
-from lab.tui.text_log import Page, fold
+from lab.tui.widgets.text_log import Page, fold
 
 CODE = "bold cyan"
 STYLES: dict[Tone, str] = {"good": GOOD, "bad": BAD, "hint": DOUBT, "heading": f"bold {ACCENT}"}

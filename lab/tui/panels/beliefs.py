@@ -5,7 +5,7 @@ from __future__ import annotations
 from lab.console.history.session import Session
 from lab.console.verbs.views import matrix_for
 from lab.i18n import N_
-from lab.tui.sheet_panel import SheetPanel
+from lab.tui.panels.sheet_panel import SheetPanel
 from lab.views.sheet import BLANK, Sheet
 from lab.views.timers import timer_sheet
 

@@ -11,7 +11,7 @@ from lab.explain.sentences import sentence
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
 from lab.sim.world import World
-from lab.tui.sheet_panel import SheetPanel
+from lab.tui.panels.sheet_panel import SheetPanel
 from lab.views.sheet import BLANK, Row, Sheet, Span, Tone, fits, left_out, prose, table
 
 LOSSES_SHOWN = 30

@@ -9,7 +9,7 @@ from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.sim import names
 from lab.sim.world import World
-from lab.tui.sheet_panel import SheetPanel
+from lab.tui.panels.sheet_panel import SheetPanel
 from lab.views.packet_summary import name_of
 from lab.views.server_log import log_lines
 from lab.views.sheet import Row, Sheet, Span, Tone, node_span, prose

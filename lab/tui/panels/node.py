@@ -20,8 +20,9 @@ from lab.sim.server import Server
 from lab.sim.status import status_of
 from lab.sim.world import World
 from lab.tui.palette import BAD, DOUBT, FAINT, GOOD, shard_colours
-from lab.tui.panel import Panel, RunLine
-from lab.tui.text_log import Page
+from lab.tui.panels.panel import Panel
+from lab.tui.widgets.messages import RunLine
+from lab.tui.widgets.text_log import Page
 from lab.views.timers import consequence, timers_of
 
 BUTTONS = 4

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lab.console.history.session import Session
 from lab.i18n import N_
-from lab.tui.sheet_panel import SheetPanel
+from lab.tui.panels.sheet_panel import SheetPanel
 from lab.views.dissect import dissect
 from lab.views.packets import HELD, LOAD, packet_sheet
 from lab.views.sheet import Sheet

@@ -15,8 +15,8 @@ from lab.protocol.replies import Error
 from lab.sim.names import short_name
 from lab.sim.world import World
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD, shard_colours
-from lab.tui.panel import Panel
-from lab.tui.text_log import Page, runs
+from lab.tui.panels.panel import Panel
+from lab.tui.widgets.text_log import Page, runs
 from lab.views import route
 
 MAX_KEYS = 8

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lab.console.history.session import Session
 from lab.console.verbs.views import sequence_view
 from lab.i18n import N_
-from lab.tui.sheet_panel import SheetPanel
+from lab.tui.panels.sheet_panel import SheetPanel
 from lab.views.dissect import dissect
 from lab.views.sheet import Sheet
 

@@ -1,1 +1,1 @@
-"""What the topology draws, and how. Nothing here is a widget."""
+"""The picture of the cluster. topology.py is the widget, and the other modules draw for it."""

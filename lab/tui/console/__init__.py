@@ -1,0 +1,1 @@
+"""The console on screen: the transcript, the prompt and its completion."""

@@ -1,0 +1,64 @@
+"""Every key, in one table that drives the bindings, the bottom row, the palette and the help.
+
+Each has a Ctrl key that neither the prompt nor tmux takes. The common ones also have a function
+key, because a browser keeps some Ctrl keys for itself.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lab.i18n import N_, _
+from lab.tui.playback.driver import Driver
+from lab.tui.widgets.bar import Label, key_hint
+
+
+class Control(NamedTuple):
+    keys: str
+    action: str  # of the workbench
+    summary: str
+    label: str = ""  # in the bottom row
+    need: int = 0
+    moves_time: bool = False  # at will, which cannot be while real clients are connected
+
+
+CONTROLS = (
+    Control("ctrl+g,f5", "play", N_("Play or pause"), N_("play"), 9, True),
+    Control("ctrl+s,f7", "line(':step')", N_("Step one packet or decision"), N_("step"), 8, True),
+    Control("ctrl+r,f8", "line(':round')", N_("Run one gossip round"), N_("round"), 7, True),
+    Control("ctrl+n,f9", "menu('until')", N_("Run until an event"), N_("until"), 2, True),
+    Control("ctrl+z,f6", "line(':back')", N_("Step back"), N_("back"), 5, True),
+    Control("ctrl+y,f4", "line(':why')", N_("Ask why"), N_("why"), 6),
+    Control("ctrl+o", "next_node", N_("Select the next node"), N_("node"), 1),
+    Control("ctrl+t,f2", "next_panel(1)", N_("Open the next tab"), N_("tab"), 3),
+    Control("ctrl+f,f3", "zoom", N_("Give a panel the whole screen, or go back"), N_("zoom")),
+    Control("ctrl+l", "menu('seen_by')", N_("Draw the topology as one node sees it")),
+    Control("shift+up", "speed(1)", N_("Play faster"), moves_time=True),
+    Control("shift+down", "speed(-1)", N_("Play slower"), moves_time=True),
+    Control("shift+left", "scrub(-1)", N_("Scrub back along the timeline"), moves_time=True),
+    Control("shift+right", "scrub(1)", N_("Scrub forward along the timeline"), moves_time=True),
+    Control("", "menu('pause_on')", N_("Choose the events that pause playback"), moves_time=True),
+    Control("", "app.switch_theme", N_("Switch between the dark and light themes")),
+    Control("f10", "app.lessons", N_("Take the lessons"), N_("lessons"), 8),
+    Control("ctrl+p", "app.command_palette", N_("Search all of these"), N_("menu"), 4),
+    Control("f1", "help", N_("Help"), N_("help"), 11),
+    Control("ctrl+q", "app.quit", N_("Quit"), N_("quit"), 10),
+)
+
+
+def offered(driver: Driver) -> list[Control]:
+    return [control for control in CONTROLS if not (control.moves_time and driver.pacer)]
+
+
+def key_names(control: Control) -> str:
+    return control.keys.title().replace(",", ", ")
+
+
+def key_labels(driver: Driver) -> list[Label]:
+    labels = []
+    for control in offered(driver):
+        if control.label:
+            key = control.keys.split(",")[0].replace("ctrl+", "^").upper()
+            name = _("pause") if control.action == "play" and driver.playing else _(control.label)
+            labels.append(Label(key_hint(key, name), control.action, control.need))
+    return labels

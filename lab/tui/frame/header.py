@@ -1,0 +1,66 @@
+"""The top row: the time, how it is passing, and the cluster's health at a glance."""
+
+from __future__ import annotations
+
+from rich.text import Text
+
+from lab.i18n import _
+from lab.node.node import Node
+from lab.sim.names import short_name
+from lab.sim.world import World
+from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD
+from lab.tui.playback.driver import Driver
+from lab.tui.widgets.bar import Bar, Label
+
+
+def show_header(bar: Bar, driver: Driver, seen_by: str) -> None:
+    world = driver.session.world
+    servers = [world.servers[seen_by]] if seen_by else world.servers.values()
+    nodes = [server.node for server in servers if server.node and server.state == "running"]
+    epoch = max((node.view.current_epoch for node in nodes), default=0)
+    viewer = short_name(world, seen_by) if seen_by else _("everyone")
+    left = [
+        Label(Text("Cluster Lab", f"bold {ACCENT}"), "help", 2),
+        Label(_clock(driver), "play", 9),
+        Label(Text(f"{driver.speed:g}×", FAINT), "menu('speed')", 1 if driver.speed == 1 else 6),
+        Label(
+            _field(_("seen by:"), f"{viewer} ▾", f"bold {DOUBT}" if seen_by else ""),
+            "menu('seen_by')",
+            7 if seen_by else 0,
+        ),
+    ]
+    right = [
+        Label(_health(nodes), "line(':why down')", 8),
+        Label(_field(_("epoch"), str(epoch)), "", 3),
+        Label(_writes(world), "line(':ledger')", 5),
+    ]
+    bar.show([label for label in left if not (driver.pacer and "speed" in label.action)], right)
+
+
+def _field(name: str, value: str, style: str = "") -> Text:
+    return Text.assemble((name, FAINT), " ", (value, style))
+
+
+def _clock(driver: Driver) -> Text:
+    session = driver.session
+    time = f"{session.world.now_ms / 1000:.{1 if driver.time_is_passing else 3}f} s"
+    if driver.pacer:
+        return Text.assemble(("● " + _("live"), GOOD), " ", (time, "bold"))
+    state = ("▶", GOOD) if driver.playing or driver.busy else ("‖", DOUBT)
+    past = (" " + _("in the past"), DOUBT) if session.in_past else ""
+    return Text.assemble(state, " ", (time, "bold"), past)
+
+
+def _health(nodes: list[Node]) -> Text:
+    down = sum(not node.health.ok for node in nodes)
+    if nodes and not down:
+        return _field(_("cluster:"), _("ok"), f"bold {GOOD}")
+    text = _("DOWN") if down == len(nodes) else _("DOWN on {count}/{all}")
+    return _field(_("cluster:"), text.format(count=down, all=len(nodes)), f"bold {BAD}")
+
+
+def _writes(world: World) -> Text:
+    ledger = world.ledger
+    text = _field(_("writes:"), _("{count} ok,").format(count=ledger.acknowledged) + " ")
+    lost = _("{count} lost").format(count=ledger.lost)
+    return text.append(lost, f"bold reverse {BAD}" if ledger.lost else "")

@@ -1,0 +1,101 @@
+"""The session from start to end as one line, to scrub along."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+
+from lab.console.history.session import Session
+from lab.i18n import N_
+from lab.protocol.events import Event
+from lab.tui.palette import ACCENT, FAINT
+from lab.tui.panels.event_marks import Mark, mark_of
+from lab.tui.widgets.messages import RunLine
+
+MIN_SPAN_MS = 20_000
+LABEL_WIDTH = 10
+
+
+class Timeline(Widget, can_focus=True):
+    TITLE = N_("Timeline")
+    HELP = N_(
+        "The session so far: ✕ a fault, + a repair, ? PFAIL, ! FAIL, ◆ a vote, ★ a promotion, "
+        "▲ a slot move, ▼ lost writes. ● is now, and the dashes after it are the future, which is "
+        "kept. Click or drag to go to a moment. The arrow keys move along it, and up and down jump "
+        "from mark to mark. Acting in the past starts a branch."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "scrub(-1)"),
+        Binding("right", "scrub(1)"),
+        Binding("up", "jump(-1)"),
+        Binding("down", "jump(1)"),
+        Binding("home", "seek(0)"),
+        Binding("end", "seek(None)"),
+    ]
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._now_ms = self._end_ms = 0
+        self._events: Sequence[Event] = ()
+
+    def show(self, session: Session, happenings: Sequence[Event]) -> None:
+        self._now_ms, self._end_ms, self._events = session.world.now_ms, session.end_ms, happenings
+        self.refresh()
+
+    @property
+    def _cells(self) -> int:
+        return max(self.size.width - LABEL_WIDTH, 2)
+
+    @property
+    def _cell_ms(self) -> float:
+        return max(self._end_ms, MIN_SPAN_MS) / (self._cells - 1)
+
+    def render(self) -> Text:
+        cell_ms = self._cell_ms
+        now, end = round(self._now_ms / cell_ms), round(self._end_ms / cell_ms)
+        track = [
+            Mark("━", ACCENT, 0) if cell < now else Mark("╌" if cell <= end else "·", FAINT, 0)
+            for cell in range(self._cells)
+        ]
+        for event in self._events:
+            mark, cell = mark_of(event.kind), min(round(event.at_ms / cell_ms), end)
+            if mark.weight > track[cell].weight:
+                track[cell] = mark
+        track[now] = Mark("●", "bold", 0)
+        label = f"{self._end_ms / 1000:.1f} s".rjust(LABEL_WIDTH)
+        return Text.assemble(*(mark[:2] for mark in track), (label, FAINT), no_wrap=True)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.capture_mouse()
+        self._go_to_pointer(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self and event.delta_x:
+            self._go_to_pointer(event)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _go_to_pointer(self, event: events.MouseEvent) -> None:
+        self.action_seek(round(event.get_content_offset_capture(self).x * self._cell_ms))
+
+    def action_scrub(self, cells: int) -> None:
+        self.action_seek(self._now_ms + round(cells * self._cell_ms))
+
+    def action_jump(self, direction: int) -> None:
+        marked = [event.at_ms for event in self._events if mark_of(event.kind).weight]
+        if direction < 0:
+            self.action_seek(max((at for at in marked if at < self._now_ms), default=0))
+        else:
+            self.action_seek(min((at for at in marked if at > self._now_ms), default=None))
+
+    def action_seek(self, time_ms: int | None) -> None:
+        at_end = time_ms is None or time_ms >= self._end_ms
+        moment = "end" if at_end else f"{max(time_ms or 0, 0) / 1000:.3f}s"
+        self.post_message(RunLine(f":seek {moment}"))

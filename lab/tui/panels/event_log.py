@@ -1,0 +1,111 @@
+"""What has been decided, in plain sentences. Choosing one asks why it happened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import ClassVar, NamedTuple
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.strip import Strip
+
+from lab.explain.sentences import sentence
+from lab.i18n import N_, _
+from lab.protocol.display import printable
+from lab.protocol.events import Event
+from lab.sim.world import World
+from lab.tui.palette import FAINT
+from lab.tui.panels.event_marks import mark_of
+from lab.tui.widgets.messages import RunLine
+from lab.tui.widgets.text_log import TextLog
+
+EVENTS_READ = 1000
+ENTRIES_SHOWN = 60
+MAX_REPEATS = 5  # of a milestone. Lesser events are folded as soon as they repeat
+
+
+class Entry(NamedTuple):
+    event: Event
+    repeats: int  # how many times other nodes did the same straight after
+
+
+class EventLog(TextLog, can_focus=True):
+    TITLE = N_("Events")
+    HELP = N_(
+        "The latest faults and decisions, with their times in seconds. Click one, or choose it "
+        "with the arrow keys and Enter, to see why it happened. :events lists earlier ones."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)"),
+        Binding("down", "move(1)"),
+        Binding("enter", "ask_why"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._entries: list[Entry] = []
+        self._cursor = 0
+
+    def show(self, world: World, latest: list[Event]) -> None:
+        entries, shown = list(_entries(latest))[-ENTRIES_SHOWN:], self._entries
+        if entries == shown and self.paragraphs:
+            return
+        self._entries, self._cursor = entries, max(len(entries) - 1, 0)
+        time_width = len(f"{latest[-1].at_ms / 1000:.1f}") if latest else 0
+        indent, self.hanging_indent = self.hanging_indent, time_width + 3 if latest else 0
+        if not latest:
+            self.replace([Text(_("No faults or decisions yet."), FAINT)])
+        elif shown and entries[: len(shown)] == shown and indent == self.hanging_indent:
+            self.add(_paragraph(world, entry, time_width) for entry in entries[len(shown) :])
+        else:
+            self.replace(_paragraph(world, entry, time_width) for entry in entries)
+        self.follow()
+
+    def render_line(self, y: int) -> Strip:
+        strip, row = super().render_line(y), y + self.scroll_offset.y
+        if self.has_focus and row < len(self.rows) and self.rows[row][0] == self._cursor:
+            return strip.apply_style(Style(reverse=True))
+        return strip
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (row := offset.y + self.scroll_offset.y) < len(self.rows):
+            self._cursor = self.rows[row][0]
+            self.action_ask_why()
+
+    def action_move(self, places: int) -> None:
+        self._cursor = min(max(self._cursor + places, 0), len(self.paragraphs) - 1)
+        if rows := [row for row, (index, _text) in enumerate(self.rows) if index == self._cursor]:
+            self.scroll_to_region(Region(0, rows[0], 1, len(rows)), animate=False)
+        self.refresh()
+
+    def action_ask_why(self) -> None:
+        if self._entries:
+            self.post_message(RunLine(f":why #{self._entries[self._cursor].event.id}"))
+            self.refresh()
+
+
+def _entries(latest: list[Event]) -> Iterator[Entry]:
+    for _likeness, group in groupby(latest, lambda e: (e.kind, e.subject, e.reason)):
+        run = list(group)
+        is_chorus = len({event.node for event in run}) == len(run)
+        if is_chorus and (len(run) > MAX_REPEATS or not mark_of(run[0].kind).weight):
+            yield Entry(run[0], len(run) - 1)
+        else:
+            yield from (Entry(event, 0) for event in run)
+
+
+def _paragraph(world: World, entry: Entry, time_width: int) -> Text:
+    event, repeats = entry
+    mark = mark_of(event.kind)
+    return Text.assemble(
+        (f"{event.at_ms / 1000:{time_width}.1f} ", FAINT),
+        (mark.glyph, mark.style),
+        " ",
+        printable(sentence(world, event)),
+        (" " + _("(and {count} more)").format(count=repeats) if repeats else "", FAINT),
+    )

@@ -1,0 +1,23 @@
+"""The panels that are tabs."""
+
+from lab.tui.panels.beliefs import BeliefsPanel
+from lab.tui.panels.keys import KeysPanel
+from lab.tui.panels.ledger import LedgerPanel
+from lab.tui.panels.logs import LogsPanel
+from lab.tui.panels.node import NodePanel
+from lab.tui.panels.packets import PacketsPanel
+from lab.tui.panels.panel import Panel
+from lab.tui.panels.route import RoutePanel
+from lab.tui.panels.sequence import SequencePanel
+
+# In the order of their tabs. Each is made at the start, and mounted when it is first opened.
+PANELS: tuple[type[Panel], ...] = (
+    RoutePanel,
+    BeliefsPanel,
+    PacketsPanel,
+    SequencePanel,
+    KeysPanel,
+    LedgerPanel,
+    LogsPanel,
+    NodePanel,
+)

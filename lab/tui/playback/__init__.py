@@ -1,0 +1,1 @@
+"""Runs a session for the screen, a frame at a time. Nothing here draws."""

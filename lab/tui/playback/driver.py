@@ -1,0 +1,214 @@
+"""Runs a session a frame at a time, so that the screen never waits for long.
+
+Lines wait in a queue and run in order. When none is left and playback is on, time passes by the
+wall clock. Whatever there is to tell the user collects in `outbox`.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from time import perf_counter
+from typing import NamedTuple, Protocol
+
+from lab.clients.exchange import Exchange
+from lab.console.history.session import Result, Running, Session
+from lab.console.lines import tidy
+from lab.console.verbs.clock import ROUND_MS, Until, round_, run, step, until
+from lab.console.verbs.verb_table import Scope, Verb, read_verb
+from lab.errors import LabError
+from lab.explain.sentences import sentence
+from lab.i18n import _
+from lab.protocol.events import Event, Kind
+from lab.sim.names import short_name
+from lab.tui.picture.flights import CROSSING_S, INSTANT, Span
+from lab.tui.playback.notable_events import NotableEvents
+
+FRAME_BUDGET_S = 0.015
+LINE_SLICE_MS = 20
+SLICES_PER_FRAME = 50  # how finely playback looks out for an event to pause on
+MOMENT_MS = 3  # a request, its answer and the decision that follows
+CLOCK_VERBS = (step, round_, run, until)  # each names a moment at which to stop
+SPEEDS = (0.1, 0.25, 0.5, 1, 2, 5, 10, 60)
+
+
+class Pacer(Protocol):
+    """Keeps the session in step with the wall clock, for clients outside the simulation."""
+
+    recent: deque[Exchange]
+
+    def pump(self) -> None: ...
+
+
+class Echo(NamedTuple):
+    prompt: str
+    line: str
+
+
+class Notice(NamedTuple):
+    text: str
+    alarming: bool = False
+
+
+class Driver:
+    def __init__(self, session: Session, pacer: Pacer | None = None) -> None:
+        self.session = session
+        self.pacer = pacer
+        self.history = NotableEvents(session)
+        self.outbox: list[Echo | Result | Notice | Exchange] = []
+        self.playing = False
+        self.speed: float = 1
+        self.pause_on: set[Kind] = set()
+        self.line: Running | None = None
+        self.span = INSTANT  # what the latest line was about
+        self._packets_before = 0
+        self._queue: deque[str] = deque()
+        self._owed_ms = 0.0
+        self._last_outside: Exchange | None = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.line or self._queue)
+
+    @property
+    def time_is_passing(self) -> bool:
+        return self.playing or self.pacer is not None
+
+    @property
+    def prompt(self) -> str:
+        """A tool's question is already in the transcript, so it is not repeated."""
+        prompt = self.session.console.prompt
+        if not prompt.endswith("> ") or self.session.awaits_more:
+            return "> "
+        short = short_name(self.session.world, prompt.removesuffix("> "))
+        return f"{short}> " if "…" in short else prompt
+
+    @property
+    def playing_span(self) -> Span:
+        return Span(round(CROSSING_S * 1000 * self.speed))
+
+    def submit(self, lines: Iterable[str]) -> None:
+        self._queue.extend(lines)
+        self._work()
+
+    def tick(self, elapsed_s: float) -> None:
+        if self.busy:
+            self._work()
+            return
+        if self.pacer:
+            self.pacer.pump()
+            self._collect_outside(self.pacer.recent)
+        elif self.playing:
+            self._play(elapsed_s)
+        if self.time_is_passing and not self.session.in_past:
+            self.outbox += map(Notice, self.session.console.news())
+        self._catch_up()
+
+    def play(self) -> None:
+        self.playing = self.pacer is None
+
+    def pause(self) -> None:
+        """The time that was played is echoed as the `:run` line that stands for it."""
+        was_playing, self.playing = self.playing, False
+        session = self.session
+        if was_playing and not self.line and session.running and not session.in_past:
+            self.span = self.playing_span
+            result = session.finish()
+            self.outbox += [Echo(self.prompt, result.input), result]
+
+    def change_speed(self, notches: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
+
+    def stop(self) -> None:
+        """Stop waiting for the running line, and drop those behind it."""
+        if self.line:
+            self._finish()
+        self._drop_queue()
+        self.pause()
+
+    def _work(self) -> None:
+        deadline_s = perf_counter() + FRAME_BUDGET_S
+        while self.busy and perf_counter() < deadline_s:
+            if self.line is None:
+                self._begin(self._queue.popleft())
+            if self.line and self.session.advance(LINE_SLICE_MS):
+                self._finish()
+        self._catch_up()
+
+    def _begin(self, line: str) -> None:
+        session = self.session
+        verb = _verb_of(line)
+        travels = verb is not None and verb.scope is Scope.TRAVELS
+        if travels or (verb and verb.handler in CLOCK_VERBS):
+            self.pause()
+        self.outbox.append(Echo(self.prompt, line))
+        branches = len(session.branches)
+        try:
+            if travels and self.pacer:
+                raise LabError(_("Time cannot be turned back while real clients are connected."))
+            started = session.begin(line)
+        except LabError as error:
+            self.outbox.append(Notice(str(error), alarming=True))
+            self._drop_queue()
+            return
+        if isinstance(started, Running):
+            self.line, self._packets_before = started, session.world.network.packets_delivered
+            if len(session.branches) > branches:
+                self.outbox.append(Notice(_("A new branch starts here. :branch lists the others.")))
+        elif started:
+            self.outbox.append(started)
+        if travels:
+            self.span = INSTANT
+            self.history.update()
+
+    def _finish(self) -> None:
+        assert self.line
+        line, self.line, world = self.line, None, self.session.world
+        longest_ms = MOMENT_MS if isinstance(line.task, Until) else ROUND_MS
+        self.span = Span(
+            min(world.now_ms - line.started_ms + 1, longest_ms),
+            world.network.packets_delivered - self._packets_before,
+        )
+        self.outbox.append(self.session.finish())
+        self._catch_up()
+
+    def _drop_queue(self) -> None:
+        if count := sum(bool(line.strip()) for line in self._queue):
+            self.outbox.append(Notice(_("Lines not run: {count}.").format(count=count)))
+        self._queue.clear()
+
+    def _play(self, elapsed_s: float) -> None:
+        """Time that the machine is too slow to simulate is dropped, not owed."""
+        self._owed_ms += elapsed_s * 1000 * self.speed
+        due_ms, self._owed_ms = int(self._owed_ms), self._owed_ms % 1
+        slice_ms = max(due_ms // SLICES_PER_FRAME, 1) if self.pause_on else LINE_SLICE_MS
+        deadline_s = perf_counter() + FRAME_BUDGET_S
+        while due_ms > 0 and self.playing and perf_counter() < deadline_s:
+            last_event = self.session.world.journal.last_id
+            self.session.play(min(slice_ms, due_ms))
+            due_ms -= slice_ms
+            self._pause_for(self.session.world.journal.since(last_event))
+
+    def _pause_for(self, events: list[Event]) -> None:
+        if event := next((event for event in events if event.kind in self.pause_on), None):
+            self.pause()
+            what = sentence(self.session.world, event)
+            self.outbox.append(Notice(_("Paused: {event}").format(event=what)))
+
+    def _catch_up(self) -> None:
+        losses = [event for event in self.history.update() if event.kind is Kind.WRITES_LOST]
+        self.outbox += (Notice(sentence(self.session.world, loss), True) for loss in losses)
+
+    def _collect_outside(self, recent: deque[Exchange]) -> None:
+        if recent and recent[-1] is not self._last_outside:
+            self._last_outside = recent[-1]
+            self.outbox.append(recent[-1])
+
+
+def _verb_of(line: str) -> Verb | None:
+    """None for a faulty line too. The session will say what is wrong with it."""
+    try:
+        line = tidy(line)
+        return read_verb(line)[0] if line.startswith(":") else None
+    except LabError:
+        return None

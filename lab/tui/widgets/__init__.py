@@ -1,0 +1,1 @@
+"""Widgets that know nothing of clusters: rows of labels, scrolling text and sheets."""

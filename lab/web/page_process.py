@@ -1,0 +1,8 @@
+"""The process behind one browser page. Its arguments: a session file, a trust and a language."""
+
+import sys
+
+from lab.tui.launch import show_session_file
+
+if __name__ == "__main__":
+    show_session_file(*sys.argv[1:])

@@ -1,0 +1,156 @@
+"""The course in the real application."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.text import Text
+
+from lab.course.lessons import wording
+from lab.course.lessons.library import Course, course_folder, locate
+from lab.course.lessons.progress import Progress
+from lab.i18n import LANGUAGES, set_language
+from lab.tui.course.lesson import LessonScreen
+from lab.tui.course.pane import PANEL_ROWS
+from lab.tui.course.prose import styled, wrap
+from lab.tui.course_app import CourseApp
+from tests.course.lessons.lesson_kit import INCIDENT, SAMPLE, write_lesson
+from tests.tui.screen_kit import User, lab, on_screen
+
+
+@asynccontextmanager
+async def learning(path, size=(80, 24)):
+    course = Course.read(locate(str(path)))
+    async with CourseApp(course, course.files[0]).run_test(size=size) as pilot:
+        user = User(pilot)
+        await user.wait_for(lambda: "Step 1" in user.sees)
+        user.bench = pilot.app.screen.workbench
+        yield user
+
+
+@pytest.fixture(scope="module")
+def course():
+    return Course.read(course_folder())
+
+
+async def sees(user, text):
+    await user.wait_for(lambda: text in user.sees)
+
+
+@on_screen
+async def test_a_whole_lesson_by_keys_from_the_main_screen():
+    async with lab() as user:
+        assert "F10 lessons" in user.sees
+        await user.press("f10")
+        await sees(user, "0 of ")
+        for keys, expected in [
+            ("\n", "Here are six Redis servers"),
+            ("\nSET foo x\n", "7000 would not take it!"),
+            ("\n", "(integer) 12182"),
+            ("\n2\n", "What happened: 7000"),
+            ("\nhint\n", "Hint 1"),
+            ("SET c 1\n", "Three masters"),
+            ("\n", "Enter: let time pass"),
+            ("\n", "About a third each"),
+            ("\n", "On real Redis"),
+            ("\n", "✓ Where does a key live?"),
+        ]:
+            await user.press(*("enter" if key == "\n" else key for key in keys))
+            await sees(user, expected)
+        assert "lab learn why-slots" in user.sees
+    assert Progress().records["slots"].guesses == {4: False}
+
+
+@on_screen
+async def test_the_mouse_and_the_control_keys():
+    async with learning(SAMPLE, (120, 36)) as user:
+        await user.click("Enter: next")
+        await user.press("x", "ctrl+x", "ctrl+u")
+        assert "That is one way" not in user.sees
+        await user.press("ctrl+x")
+        await sees(user, "That is one way")
+        await user.click("again")
+        assert user.bench.session.world.servers["127.0.0.1:7000"].state == "running"
+        await user.enter(":freeze 7000", "", ":run 15s", "")
+        await sees(user, "2. Nothing")
+        await user.click("Nothing")
+        await sees(user, "You said: Nothing")
+        await user.press("ctrl+b")
+        await sees(user, "Step 3 of 4")
+
+
+@on_screen
+async def test_a_guess_that_beats_the_first_paint_is_not_cut_short(tmp_path, monkeypatch):
+    choices = [{"text": "Yes", "when": {"key": "foo"}}, {"text": "No", "when": {"reply": "ERR"}}]
+    steps = [{"predict": "Stored?", "run": "SET foo bar", "choices": choices}]
+    after_paint = []
+    monkeypatch.setattr(LessonScreen, "call_after_refresh", lambda _, f: after_paint.append(f))
+    async with learning(write_lesson(tmp_path, steps=steps)) as user:
+        with monkeypatch.context() as slow_machine:
+            slow_machine.setattr("lab.tui.playback.driver.FRAME_BUDGET_S", 0)
+            await user.press("1", "enter")
+            assert user.bench.driver.busy
+            for callback in after_paint[:]:
+                callback()
+        await user.wait_for(lambda: user.bench.player.attempt.done)
+        assert "Right: Yes" in user.sees
+        assert not user.bench.player.attempt.astray
+
+
+@on_screen
+async def test_enter_reads_a_long_text_to_its_end(tmp_path):
+    steps = [{"read": "\n".join(f"row {n}" for n in range(10))}, {"read": "[bold]as typed[/]"}]
+    async with learning(write_lesson(tmp_path, steps=steps)) as user:
+        await sees(user, "Enter: read on")
+        assert "row 9" not in user.sees
+        await user.press("enter")
+        assert "row 9" in user.sees
+        await user.press("enter")
+        await sees(user, "[bold]as typed[/]")
+
+
+@on_screen
+async def test_an_incident_shows_only_its_symptom(tmp_path):
+    incident = INCIDENT | {"steps": [INCIDENT["steps"][0] | {"panel": "events"}]}
+    async with learning(write_lesson(tmp_path, **incident)) as user:
+        await sees(user, "No faults or decisions yet")
+        assert "kill" not in user.sees.lower()
+        await user.enter(":start 7000", ":run 5s", "")
+        await sees(user, "Your repair")
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_every_built_in_question_fits_a_small_screen(code, course):
+    def rows(*texts):
+        return sum(len(wrap(line, 78)) for text in texts for line in styled("prose", str(text)))
+
+    set_language(code)
+    try:
+        for file in course.files:
+            for index, step in enumerate(file.lesson.steps):
+                goal = [] if index else [wording.goal(file.lesson)]
+                choices = [f"1. {choice.text}" for choice in getattr(step, "choices", ())]
+                assert rows(*goal, step.text, *choices) <= 24 - PANEL_ROWS, (file.name, index + 1)
+    finally:
+        set_language("en")
+
+
+@pytest.mark.parametrize(
+    ("words", "rows"),
+    [
+        ("见 7000 上的键，再见", ["见 7000 上的", "键，再见"]),
+        ("一二三四五六，七", ["一二三四五", "六，七"]),
+        ("一二三四五（六）", ["一二三四五", "（六）"]),
+        ("- one two `three` x", ["• one two", "  three x"]),
+    ],
+)
+def test_wrapping(words, rows):
+    assert [row.plain for row in wrap(styled("prose", words)[0], 12)] == rows
+
+
+@given(st.text("ab 键槽，。（", max_size=60), st.integers(6, 30))
+def test_wrapping_fits_and_loses_nothing(words, width):
+    rows = wrap(Text(words), width)
+    assert all(row.cell_len <= width for row in rows)
+    assert "".join(row.plain for row in rows).replace(" ", "") == words.replace(" ", "")
