@@ -8,12 +8,15 @@ escape. A quote may open in the middle of a word, but its closing quote must end
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.display import NAMED_ESCAPES, printable, quote
 from lab.protocol.replies import Argv, as_bytes, as_text
+
+QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 
 _WORD = re.compile(
     rb"""\s*+ (?P<bare> [^ \t\r\n"']*+ )
@@ -69,6 +72,28 @@ def _escaped_byte(match: re.Match[bytes]) -> bytes:
     if match[1]:
         return bytes([int(match[1], 16)])
     return _UNESCAPED.get(match[0], match[0][1:])
+
+
+def replace_unquoted(
+    pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str], line: str
+) -> str:
+    """Like `sub`, for a pattern that starts with `QUOTED|`. A match with no named group is kept."""
+    pieces: list[str] = []
+    position = 0
+    for match in pattern.finditer(_without_unclosed_quotes(line)):
+        if match.lastgroup:
+            pieces += line[position : match.start()], replace(match)
+            position = match.end()
+    return "".join(pieces) + line[position:]
+
+
+def _without_unclosed_quotes(line: str) -> str:
+    """Blanks each quote after the last that could close one: it would search to the end in vain."""
+    for mark in "\"'":
+        closable = re.match(rf"(?:(?:[^{mark}\\]++|\\.)*+{mark})*+", line)
+        assert closable, "it may be empty"
+        line = closable[0] + line[closable.end() :].replace(mark, "\0")
+    return line
 
 
 def join_words(argv: Argv) -> str:
