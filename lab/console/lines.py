@@ -7,6 +7,7 @@ import re
 from lab.console.shell import is_shell_line
 from lab.errors import LabError
 from lab.i18n import _
+from lab.protocol.quoting import QUOTED, replace_unquoted
 from lab.sim import names
 from lab.sim.world import World
 
@@ -24,12 +25,11 @@ _PROMPT = re.compile(
       | ➜ \s+ \S+ \s+""",
     re.VERBOSE,
 )
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
-_PASTED = re.compile(rf"{_QUOTED}|(?P<space>[\xa0\u3000])|(?P<colour>\x1b\[[0-9;]*m)")
-_COMMENT = re.compile(rf"{_QUOTED}|(?P<comment>(?:^#|(?<=\s)#(?=\s|$)).*)")
-_SHELL_COMMENT = re.compile(rf"{_QUOTED}|\\.|(?P<comment>\s#.*)")
+_PASTED = re.compile(rf"{QUOTED}|(?P<space>[\xa0\u3000])|(?P<colour>\x1b\[[0-9;]*m)")
+_COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?:^#|(?<=\s)#(?=\s|$)).*)")
+_SHELL_COMMENT = re.compile(rf"{QUOTED}|\\.|(?P<comment>\s#.*)")
 _NODE_ID = re.compile(
-    rf"{_QUOTED}|(?<![^\s,=])<(?P<node>(?:[\w.-]{{1,255}}:)?[0-9]{{4,5}}(?:,[0-9]{{4,5}})*)"
+    rf"{QUOTED}|(?<![^\s,=])<(?P<node>(?:[\w.-]{{1,255}}:)?[0-9]{{4,5}}(?:,[0-9]{{4,5}})*)"
     r"(?![0-9])[^<>]{0,80}>(?![^\s,=])"
 )
 
@@ -43,13 +43,13 @@ def tidy(line: str) -> str:
     line = line.lstrip("\ufeff").strip()
     if "\n" in line or "\r" in line:
         raise LabError(_("Give one line at a time."))
-    line = _PASTED.sub(lambda m: " " if m["space"] else "" if m["colour"] else m[0], line).strip()
+    line = replace_unquoted(_PASTED, lambda match: " " if match["space"] else "", line).strip()
     if prompt := _PROMPT.match(line):
         line = line[prompt.end() :]
     if line.startswith("\N{FULLWIDTH COLON}"):  # as a Chinese keyboard types it
         line = ":" + line[1:]
     comments = _SHELL_COMMENT if is_shell_line(line) else _COMMENT
-    return comments.sub(lambda match: "" if match["comment"] else match[0], line).strip()
+    return replace_unquoted(comments, lambda _comment: "", line).strip()
 
 
 def fill_in_ids(world: World, line: str) -> str:
@@ -59,9 +59,9 @@ def fill_in_ids(world: World, line: str) -> str:
         raise LabError(_("{node} has no id until it is started.").format(node=name))
 
     def replace(match: re.Match[str]) -> str:
-        return ",".join(map(id_of, match["node"].split(","))) if match["node"] else match[0]
+        return ",".join(map(id_of, match["node"].split(",")))
 
-    return _NODE_ID.sub(replace, line)
+    return replace_unquoted(_NODE_ID, replace, line)
 
 
 def read_duration(text: str) -> int:
