@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lab.console.history.session import Session
-from lab.console.verbs.verb_table import VERBS
+from lab.console.history.verb_table import VERBS
 from lab.topology.setup import Setup
 
 ROOT = Path(__file__).parents[1]

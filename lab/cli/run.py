@@ -42,6 +42,7 @@ def run(
                 print(printable(f"lab: {file}: {replay.warning}"), file=sys.stderr)
         else:
             session = Session(setup, rules)
+            session.expects_rewinds = False
             show_all(session, run_script(session, lines), as_json)
     except LabError as error:
         raise LabError(str(error) if str(file) == "-" else f"{file}: {error}") from None

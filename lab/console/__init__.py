@@ -1,1 +1,14 @@
-"""The line language shared by the prompt, scripts, lessons and saved sessions."""
+"""The line language shared by the prompt, scripts, lessons and saved sessions.
+
+From the bottom up:
+
+    lines         what a typed or pasted line says
+    task          a line that needs time to pass
+    console       a world and a connection into it, which every line acts on
+    command_run   a Redis command, and the wait for its reply
+    tool_run      the same for a tool, such as redis-cli --cluster reshard
+    shell/        redis-cli and redis-server lines
+    verbs/        the lab's own verbs, such as :kill
+    interpreter   starts a line of any of those kinds
+    history/      sessions: their timelines, going back, and their files
+"""

@@ -1,7 +1,6 @@
-"""The console: a world, a connection into it, and the three kinds of line.
+"""The console: a world, and a connection into it.
 
-A line is a verb of the lab (`:kill 7000`), a shell line from a tutorial (`redis-cli ...`), or a
-Redis command. A console pickles whole, which is what makes checkpoints possible.
+A console pickles whole, which is what makes checkpoints possible.
 """
 
 from __future__ import annotations
@@ -11,17 +10,9 @@ from lab.clients.exchange import Client, Exchange
 from lab.clients.policy import Policy
 from lab.clients.simple import SimpleClient
 from lab.clients.smart import SmartClient
-from lab.console import shell
-from lab.console.commands import Command
-from lab.console.jobs import ToolRun
-from lab.console.lines import fill_in_ids
-from lab.console.task import Finished, Outcome, Task
-from lab.console.verbs.verb_table import Scope, read_verb
-from lab.errors import LabError
-from lab.i18n import _
+from lab.console.task import Task
 from lab.protocol.display import format_reply
 from lab.protocol.messages import Address
-from lab.protocol.quoting import split_words
 from lab.sim.world import World
 from lab.topology.places import LOOPBACK
 
@@ -36,7 +27,7 @@ class Console:
         self._other_tabs: dict[int, tuple[Client, str, Policy, int]] = {}
         self.raw = False
         self.background: list[Task] = []
-        self.asking: ToolRun | None = None  # the tool whose question the next line answers
+        self.asking: Task | None = None  # the tool whose question the next line answers
         self.last_exchange: Exchange | None = None  # None if the last line was not a command
         running = (server.address for server in world.servers.values() if server.process)
         address = next(running, Address(LOOPBACK, world.setup.first_port))
@@ -47,7 +38,7 @@ class Console:
 
     @property
     def prompt(self) -> str:
-        return self.asking.job.question if self.asking else f"{self.client.address}> "
+        return self.asking.question if self.asking else f"{self.client.address}> "
 
     def connect(self, address: Address, *, keep_old: bool = False) -> None:
         """A new connection, dialled when it is first used. It has none of the old one's state."""
@@ -80,25 +71,12 @@ class Console:
             self.mode = "follow"
             self.connect(self.client.address, keep_old=True)
 
-    def start(self, line: str) -> Task:
-        """Do the immediate part of a tidy line. A LabError means that nothing was done."""
-        if line.startswith(":"):
-            verb, words = read_verb(line)
-            if verb.scope is not Scope.ACTS:
-                raise LabError(_("{line} cannot be part of a history.").format(line=line[:40]))
-            started = verb.handler(self, *words)
-        elif self.asking:
-            started = self.asking.answer(self, fill_in_ids(self.world, line))
-        elif shell.is_shell_line(line):
-            started = shell.start(self, fill_in_ids(self.world, line))
-        else:
-            argv = [word.data for word in split_words(fill_in_ids(self.world, line))]
-            started = Command(self.client, argv, protocol=self.protocol, raw=self.raw)
-        self.last_exchange = started.exchange if isinstance(started, Command) else None
-        return Finished(Outcome(started)) if isinstance(started, str) else started
-
     def news(self) -> list[str]:
         """Pub/sub messages, late replies and the like, since last asked."""
         pushes = self.client.connections.take_pushes()
         news = [format_reply(push, protocol=self.protocol) for push in pushes]
-        return news + [text for task in list(self.background) for text in task.news(self)]
+        return news + [text for task in self.background for text in task.news()]
+
+    def retire_finished(self) -> None:
+        for task in list(self.background):
+            task.retire()

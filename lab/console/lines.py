@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from lab.console.shell import is_shell_line
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.quoting import QUOTED, replace_unquoted
@@ -25,6 +24,16 @@ _PROMPT = re.compile(
       | ➜ \s+ \S+ \s+""",
     re.VERBOSE,
 )
+# ECHO is also a Redis command, so `echo` counts only when it is piped into redis-cli.
+_SHELL_LINE = re.compile(
+    r"""(?: (?:\S*[/\\])? (?:redis|valkey)-[\w.-]+
+          | sudo|nohup|docker|docker-compose|podman|kubectl|printf|yes
+          | cat|cd|chmod|cp|for|ls|mkdir|mv|netstat|ps|rm|sed|seq|tail|tar|vi|vim|wget|while
+          | apt|apt-get|firewall-cmd|gem|make|ruby|systemctl|yum | (?:\S*/)? create-cluster
+        ) (?:\s|$)
+      | echo \s (?: "[^"]*" | '[^']*' | [^"'|] )*+ \| .* -cli\b""",
+    re.VERBOSE,
+)
 _PASTED = re.compile(rf"{QUOTED}|(?P<space>[\xa0\u3000])|(?P<colour>\x1b\[[0-9;]*m)")
 _COMMENT = re.compile(rf"{QUOTED}|(?P<comment>(?:^#|(?<=\s)#(?=\s|$)).*)")
 _SHELL_COMMENT = re.compile(rf"{QUOTED}|\\.|(?P<comment>\s#.*)")
@@ -32,6 +41,10 @@ _NODE_ID = re.compile(
     rf"{QUOTED}|(?<![^\s,=])<(?P<node>(?:[\w.-]{{1,255}}:)?[0-9]{{4,5}}(?:,[0-9]{{4,5}})*)"
     r"(?![0-9])[^<>]{0,80}>(?![^\s,=])"
 )
+
+
+def is_shell_line(line: str) -> bool:
+    return bool(_SHELL_LINE.match(line))
 
 
 def tidy(line: str) -> str:

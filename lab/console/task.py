@@ -9,12 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from lab.clients.exchange import Exchange
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 FOR_EVER_MS = 2**62
 
@@ -44,20 +40,31 @@ class Task:
         """There can be no checkpoint while a task lives that does not."""
         return True
 
+    @property
+    def question(self) -> str:
+        """What it is waiting for the user to answer, if anything."""
+        return ""
+
     def is_done(self) -> bool:
         return False
 
-    def progress(self, console: Console) -> float | None:
+    def progress(self) -> float | None:
         """From 0 to 1, if that can be told."""
         return None
 
-    def conclude(self, console: Console) -> Outcome:
-        """The wait is over. To carry on, add `self` to `console.background`."""
+    def conclude(self) -> Outcome:
+        """The wait is over. To carry on, join the console's `background`."""
         raise NotImplementedError
 
-    def news(self, console: Console) -> list[str]:
-        """In the background: what has happened since last asked. Leave the list when finished."""
+    def news(self) -> list[str]:
+        """In the background: what has happened since last asked.
+
+        The screen asks at every frame and a replay does not, so this must not touch the world.
+        """
         return []
+
+    def retire(self) -> None:
+        """In the background, as a line ends: if it is finished, hang up and leave the list."""
 
 
 @dataclass
@@ -69,5 +76,5 @@ class Finished(Task):
     def is_done(self) -> bool:
         return True
 
-    def conclude(self, console: Console) -> Outcome:
+    def conclude(self) -> Outcome:
         return self.outcome

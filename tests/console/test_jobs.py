@@ -99,7 +99,7 @@ def test_background_output_comes_as_news(filled, session, run):
 def test_a_tool_that_is_not_waited_for_carries_on(session, run):
     running = session.begin(RESHARD)
     assert not session.advance(200)
-    assert 0 < running.task.progress(session.console) < 1
+    assert 0 < running.task.progress() < 1
     assert ":wait" in session.finish().notes[0]
     run(":run 1s")
     assert 19 in slots_of(session, 7001)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from lab import LabError
 from lab.console.history.session import Session
+from lab.console.history.verb_table import VERBS
 from lab.console.lines import read_duration, tidy
-from lab.console.verbs.verb_table import VERBS
 from lab.node.server.command_table import COMMANDS
 from lab.topology.setup import Setup
 

@@ -10,6 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from lab.console.history.position import Position
 from lab.protocol.events import Event
 from lab.sim.network import Packet
 from lab.sim.world import World
@@ -24,9 +25,8 @@ MAX_TOTAL_BYTES = 100_000_000
 
 @dataclass(frozen=True)
 class Checkpoint:
-    applied: int  # lines that were complete
+    position: Position
     time_ms: int
-    mid_line: bool
     pickled: bytes
     # These never change once made, so they are shared with the live world and not copied.
     events: list[Event]
@@ -41,39 +41,42 @@ class Checkpoints(Generic[State]):
         self._spacing = MIN_STEPS_BETWEEN
         self._due_at_step = 0
 
-    def offer(self, world: World, state: State, applied: int, mid_line: bool) -> None:
-        """Keep this moment if enough work has been done since the last one."""
-        if world.clock.steps < self._due_at_step:
-            return
+    def is_due(self, world: World) -> bool:
+        """Whether enough work has been done since the last one."""
+        return world.clock.steps >= self._due_at_step
+
+    def take(self, world: World, state: State, position: Position) -> None:
         events, packets = world.journal.events, world.network.packets
         world.journal.events, world.network.packets = [], deque()
         try:
             pickled = pickle.dumps((world, state), pickle.HIGHEST_PROTOCOL)
         except (TypeError, AttributeError, pickle.PicklingError):
-            pickled = b""  # a tool's generator is alive, or a rule is a student's own
+            pickled = b""  # a rule is a student's own
         finally:
             world.journal.events, world.network.packets = events, packets
         if pickled:
-            copy = Checkpoint(applied, world.now_ms, mid_line, pickled, events[:], packets.copy())
-            self._kept.append(copy)
+            self._kept.append(
+                Checkpoint(position, world.now_ms, pickled, events[:], packets.copy())
+            )
             self._thin_out()
         size_steps = len(pickled) * STEPS_PER_KILOBYTE // 1000
         self._due_at_step = world.clock.steps + max(self._spacing, size_steps)
 
-    def restore(self, applied: int, time_ms: int, later_than_ms: int) -> State | None:
+    def latest_for(self, position: Position) -> Checkpoint | None:
         """The latest one from which that position can be reached."""
-        for checkpoint in reversed(self._kept):
-            if checkpoint.time_ms > later_than_ms and _precedes(checkpoint, applied, time_ms):
-                world: World
-                state: State
-                world, state = pickle.loads(checkpoint.pickled)
-                world.journal.events = checkpoint.events[:]
-                world.network.packets = checkpoint.packets.copy()
-                return state
-        return None
+        reaching = (kept for kept in reversed(self._kept) if not position.is_before(kept.position))
+        return next(reaching, None)
 
-    def forget_after(self, applied: int, time_ms: int) -> None:
-        self._kept = [kept for kept in self._kept if _precedes(kept, applied, time_ms)]
+    def restore(self, checkpoint: Checkpoint) -> State:
+        world: World
+        state: State
+        world, state = pickle.loads(checkpoint.pickled)
+        world.journal.events = checkpoint.events[:]
+        world.network.packets = checkpoint.packets.copy()
+        return state
+
+    def forget_after(self, position: Position) -> None:
+        self._kept = [kept for kept in self._kept if not position.is_before(kept.position)]
         self._due_at_step = 0
 
     def _thin_out(self) -> None:
@@ -81,10 +84,3 @@ class Checkpoints(Generic[State]):
         if len(self._kept) > MAX_CHECKPOINTS or total_bytes > MAX_TOTAL_BYTES:
             self._kept = self._kept[::2]
             self._spacing *= 2
-
-
-def _precedes(checkpoint: Checkpoint, applied: int, time_ms: int) -> bool:
-    """`time_ms` is how far the line after the applied ones has run, or -1 if it has not begun."""
-    if checkpoint.applied == applied and checkpoint.mid_line:
-        return checkpoint.time_ms <= time_ms
-    return checkpoint.applied <= applied

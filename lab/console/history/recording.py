@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass, field
 
+from lab.console.history.position import Position
 from lab.console.task import Outcome
 from lab.protocol.display import format_reply
 from lab.protocol.events import Event
@@ -25,7 +26,7 @@ class Recording:
     setup: Setup
     entries: list[Entry] = field(default_factory=list)
     branches: list[list[Entry]] = field(default_factory=list)
-    position: tuple[int, int] | None = None  # entries applied and the time, if not at the end
+    position: Position | None = None  # where the user stood, if not at the end
 
 
 def fingerprint(end_ms: int, outcome: Outcome, events: list[Event]) -> str:

@@ -63,5 +63,5 @@ def open_session(path: Path, rules: Rules | None = None) -> tuple[Session, str]:
     for _result in replay:
         pass
     if position := replay.recording.position:
-        replay.session.go_to(*position)
+        replay.session.go_to(position)
     return replay.session, replay.warning

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from lab.console.history.position import Position
 from lab.console.history.recording import Entry, Recording
 from lab.errors import LabError
 from lab.files import read_text, write_atomically
@@ -60,8 +61,9 @@ def _lines(recording: Recording) -> Iterator[str]:
     yield from (f"node {_describe(member)}" for member in setup.members)
     yield "# Each line: when it ended (ms), a check on what happened, and the input."
     yield from map(_describe_entry, recording.entries)
-    if recording.position:
-        yield "position {} {}".format(*recording.position)
+    if position := recording.position:
+        time_ms = position.next_line_at_ms
+        yield f"position {position.lines_done} {-1 if time_ms is None else time_ms}"
     for branch in recording.branches:
         yield "branch"
         yield from map(_describe_entry, branch)
@@ -106,7 +108,7 @@ class _Reader:
         self.begun = self.ended = False
         self.fields: dict[str, Any] = {"config": {}, "zones": {}, "members": ()}
         self.timelines: list[list[Entry]] = [[]]
-        self.position: tuple[int, int] | None = None
+        self.position: Position | None = None
 
     def setup(self) -> Setup:
         if missing := [name for name, field in NUMBERS.items() if field not in self.fields]:
@@ -159,7 +161,7 @@ class _Reader:
         elif word == "node":
             self.fields["members"] += (_read_member(rest),)
         elif word == "position" and 0 <= int(name) < len(self.timelines[0]):
-            self.position = int(name), int(value)
+            self.position = Position(int(name), int(value) if int(value) >= 0 else None)
         else:
             raise ValueError(word)
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lab.clients.simple import SimpleClient, ignore
 from lab.clients.tool import batch
 from lab.clients.tool.job import Job
 from lab.clients.tool.script import Script, Tool
 from lab.clients.tool.subcommands import run_subcommand
-from lab.console.commands import Command, show_reply
-from lab.console.jobs import ToolRun
+from lab.console.command_run import CommandRun, show_reply
+from lab.console.console import Console
 from lab.console.lines import MAX_DURATION_MS
 from lab.console.shell.flags import Flags, read_flags
 from lab.console.shell.pipeline import Pipeline
 from lab.console.task import Finished, Outcome, Task, filtered
+from lab.console.tool_run import ToolRun
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.display import printable
@@ -23,9 +23,6 @@ from lab.protocol.messages import Address
 from lab.protocol.quoting import split_words
 from lab.protocol.replies import Argv, as_bytes
 from lab.sim.world import World
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 ABOUT = {
     "version": "redis-cli 7.2 (Cluster Lab)",
@@ -49,7 +46,7 @@ def start(console: Console, pipeline: Pipeline) -> Task:
     if flags.subcommand:
         tool = _new_tool(world, flags, notes)
         script = run_subcommand(tool, flags.subcommand, flags.arguments)
-        return _run(world, pipeline, tool, script)
+        return _run(console, pipeline, tool, script)
 
     address = Address(world.resolve_host(flags.host), flags.port)
     commands = _commands(flags, pipeline.piped)
@@ -61,7 +58,7 @@ def start(console: Console, pipeline: Pipeline) -> Task:
     if len(commands) == 1 and flags.arguments and not flags.scan:
         client = SimpleClient(world.terminal(), address, follow=flags.follow)
         _choose_protocol(client, flags)
-        command = Command(client, commands[0], protocol=flags.protocol, raw=raw)
+        command = CommandRun(console, client, commands[0], protocol=flags.protocol, raw=raw)
         command.filters, command.notes = pipeline.filters, notes
         if pipeline.in_background:
             command.deadline_ms = world.clock.now_ms
@@ -82,7 +79,7 @@ def start(console: Console, pipeline: Pipeline) -> Task:
             announce_redirects=not flags.arguments,
             interval_ms=round(flags.interval_s * 1000),
         )
-    return _run(world, pipeline, tool, script)
+    return _run(console, pipeline, tool, script)
 
 
 def _check(flags: Flags) -> None:
@@ -110,11 +107,11 @@ def _new_tool(world: World, flags: Flags, notes: list[str]) -> Tool:
     return Tool(world.new_rng(), world.resolve_host, flags.cluster, notes=notes)
 
 
-def _run(world: World, pipeline: Pipeline, tool: Tool, script: Script[None]) -> Task:
+def _run(console: Console, pipeline: Pipeline, tool: Tool, script: Script[None]) -> Task:
     answers = None if pipeline.piped is None else pipeline.piped.splitlines()
-    job = Job(world.terminal(), tool, script, answers)
+    job = Job(console.world.terminal(), tool, script, answers)
     title = printable(" ".join(["redis-cli", *pipeline.words])[:60])
-    return ToolRun(job, title, pipeline.filters, detached=pipeline.in_background)
+    return ToolRun(console, job, title, pipeline.filters, detached=pipeline.in_background)
 
 
 def _choose_protocol(client: SimpleClient, flags: Flags) -> None:

@@ -11,8 +11,8 @@ import re
 from dataclasses import replace
 from ipaddress import IPv4Address
 from itertools import count
-from typing import TYPE_CHECKING
 
+from lab.console.console import Console
 from lab.console.shell.pipeline import Pipeline
 from lab.console.task import Finished, Outcome, Task, filtered
 from lab.errors import LabError
@@ -23,9 +23,6 @@ from lab.protocol.messages import Address
 from lab.sim.world import World
 from lab.topology.places import LOOPBACK
 from lab.topology.setup import configure
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 
 def start(console: Console, pipeline: Pipeline) -> Task:

@@ -1,14 +1,1 @@
-"""The lab's own verbs. Importing a module adds its rows, and `:help` lists them in this order."""
-
-from lab.console.verbs import (  # noqa: F401
-    clients,
-    clock,
-    faults,
-    guide,
-    history,
-    jobs,
-    ledger,
-    views,
-    why,
-    workload,
-)
+"""The lab's own verbs. Each module lists its own in `VERBS`, in the order of `:help`."""

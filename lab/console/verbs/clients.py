@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from lab.clients.discovery import Discovery
 from lab.clients.policy import Policy
 from lab.clients.smart import SmartClient
-from lab.console import client_options
-from lab.console.commands import PATIENCE_MS
+from lab.console.command_run import PATIENCE_MS
+from lab.console.console import Console
 from lab.console.lines import read_count
 from lab.console.task import Outcome, Task
-from lab.console.verbs.verb_table import usage, verb
+from lab.console.verbs import client_options
+from lab.console.verbs.verb import verb
 from lab.errors import LabError
 from lab.explain import phrasing
 from lab.i18n import N_, _
@@ -19,9 +18,6 @@ from lab.protocol.display import printable
 from lab.protocol.messages import Address
 from lab.sim import names
 from lab.sim.world import World
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 RANGES_SHOWN = 30
 MAX_TABS = 100_000
@@ -37,7 +33,7 @@ def connect(console: Console, node: str) -> str | Task:
     address = names.find_entrance(console.world, node)
     console.connect(address)
     text = _("Commands now go to {node}.").format(node=address)
-    return Loading(console.client) if isinstance(console.client, SmartClient) else text
+    return _once_connected(console, text)
 
 
 @verb(
@@ -49,12 +45,12 @@ def client(console: Console, mode: str = "", *settings: str) -> str | Task:
         return _describe(console)
     mode = mode.lower()
     if mode not in MODES or (settings and mode != "smart"):
-        raise usage("client")
+        raise client.misuse()
     options = client_options.split_options(settings, client_options.POLICY_OPTIONS)
     console.mode, console.policy = mode, client_options.read_policy(options, Policy())
     old = console.client
     console.connect(old.discovery.seed if isinstance(old, SmartClient) else old.address)
-    return Loading(console.client) if isinstance(console.client, SmartClient) else _(MODES[mode])
+    return _once_connected(console, _(MODES[mode]))
 
 
 @verb(
@@ -78,18 +74,23 @@ def forward(console: Console, published: str, private: str) -> str:
     ).format(published=outer, private=inner)
 
 
+def _once_connected(console: Console, text: str) -> str | Task:
+    return Loading(console, console.client) if isinstance(console.client, SmartClient) else text
+
+
 class Loading(Task):
     """A smart client fills its cache as it connects."""
 
-    def __init__(self, client: SmartClient) -> None:
+    def __init__(self, console: Console, client: SmartClient) -> None:
+        self.console = console
         self.discovery = client.discovery
         self.deadline_ms = client.connections.host.now_ms + PATIENCE_MS
 
     def is_done(self) -> bool:
         return not self.discovery.busy
 
-    def conclude(self, console: Console) -> Outcome:
-        return Outcome(_describe(console))
+    def conclude(self) -> Outcome:
+        return Outcome(_describe(self.console))
 
 
 def _describe(console: Console) -> str:
@@ -124,3 +125,6 @@ def tab(console: Console, number: str) -> str:
     return _("Tab {tab}: commands go to {node}.").format(
         tab=console.tab, node=console.client.address
     )
+
+
+VERBS = (connect, client, forward, tab)

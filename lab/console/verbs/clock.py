@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
 
+from lab.console.console import Console
 from lab.console.lines import MAX_DURATION_MS, read_count, read_duration, seconds
 from lab.console.task import Outcome, Task
-from lab.console.verbs.verb_table import verb
+from lab.console.verbs.verb import verb
 from lab.errors import LabError
 from lab.i18n import N_, _
 from lab.protocol.events import Kind
 from lab.sim import names
 from lab.sim.world import World
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 ROUND_MS = 1000
 MIN_SEARCH_MS = 120_000
@@ -38,18 +35,19 @@ class Elapse(Task):
     ends_early = False
 
     def __init__(self, world: World, duration_ms: int) -> None:
+        self.world = world
         self.started_ms = world.clock.now_ms
         self.deadline_ms = self.started_ms + duration_ms
 
-    def progress(self, console: Console) -> float:
-        passed_ms = console.world.clock.now_ms - self.started_ms
+    def progress(self) -> float:
+        passed_ms = self.world.clock.now_ms - self.started_ms
         return passed_ms / (self.deadline_ms - self.started_ms or 1)
 
-    def conclude(self, console: Console) -> Outcome:
-        return Outcome(_time_now(console.world))
+    def conclude(self) -> Outcome:
+        return Outcome(_time_now(self.world))
 
 
-class Step(Task):
+class Stepping(Task):
     def __init__(self, world: World, count: int) -> None:
         self.world = world
         self.deadline_ms = world.clock.now_ms + MIN_SEARCH_MS * count
@@ -62,7 +60,7 @@ class Step(Task):
             self._steps_left -= 1
         return self._steps_left <= 0
 
-    def conclude(self, console: Console) -> Outcome:
+    def conclude(self) -> Outcome:
         return Outcome(_time_now(self.world))
 
     def _happenings(self) -> int:
@@ -71,6 +69,7 @@ class Step(Task):
 
 class Until(Task):
     def __init__(self, world: World, kind: Kind, node: str) -> None:
+        self.world = world
         self.kind = kind
         self.watch = world.journal.watch(kind, node)
         limit_ms = max(MIN_SEARCH_MS, SEARCH_TIMEOUTS * world.setup.node_timeout_ms)
@@ -79,8 +78,8 @@ class Until(Task):
     def is_done(self) -> bool:
         return self.watch.has_seen()
 
-    def conclude(self, console: Console) -> Outcome:
-        time = seconds(console.world.now_ms)
+    def conclude(self) -> Outcome:
+        time = seconds(self.world.now_ms)
         if self.watch.event:
             return Outcome(_("Stopped at {event}, at {time}.").format(event=self.kind, time=time))
         return Outcome(_("No {event} happened by {time}.").format(event=self.kind, time=time))
@@ -88,7 +87,7 @@ class Until(Task):
 
 @verb(":step [COUNT]", N_("Advance by one packet or decision."))
 def step(console: Console, count: str = "1") -> Task:
-    return Step(console.world, read_count(count, MAX_STEPS))
+    return Stepping(console.world, read_count(count, MAX_STEPS))
 
 
 @verb(":round [COUNT]", N_("Advance by gossip rounds, of one second each."))
@@ -117,3 +116,6 @@ def read_kind(event: str) -> Kind:
 def until(console: Console, event: str, node: str = "") -> Task:
     world = console.world
     return Until(world, read_kind(event), node and names.find_server(world, node).name)
+
+
+VERBS = (step, round_, run, until)

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from lab.console.console import Console
 from lab.console.lines import read_duration
-from lab.console.verbs.verb_table import usage, verb
+from lab.console.verbs.verb import verb
 from lab.errors import LabError
 from lab.i18n import N_, _
 from lab.protocol.host import Channel
 from lab.sim import names
 from lab.sim.server import Server, State
 from lab.sim.world import World
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 ONE_WAY = ("oneway", "one-way")
 
@@ -43,7 +40,7 @@ def start(console: Console, node: str, *more: str) -> str:
     world = console.world
     if more and more[0].lower() == "as":
         if len(more) != 2:
-            raise usage("start")
+            raise start.misuse()
         address = names.find_address(world, more[1])
         world.launch(names.find_address(world, node), at=address)
         return _("Started {nodes}.").format(nodes=_listed(world, [str(address)]))
@@ -78,7 +75,7 @@ def thaw(console: Console, node: str, *more: str) -> str:
 @verb(":wipe NODE [all]", N_("Delete a stopped node's data and, with all, its nodes.conf."))
 def wipe(console: Console, node: str, extent: str = "") -> str:
     if extent.lower() not in ("", "all"):
-        raise usage("wipe")
+        raise wipe.misuse()
     servers = _targets(console.world, [node], "stopped")
     for server in servers:
         console.world.wipe(server, identity=bool(extent))
@@ -137,3 +134,6 @@ def _impair(
     sources, targets = names.find_places(world, source), names.find_places(world, target)
     world.impair(sources, targets, delay_ms=delay_ms, channel=channel, one_way=one_way)
     return {"a": _listed(world, sources), "b": _listed(world, targets)}
+
+
+VERBS = (kill, start, freeze, thaw, wipe, partition, cut, lag, heal)

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from lab.console.verbs.verb_table import VERBS, Scope, verb
+from lab.console.verbs.verb import VerbTable
 from lab.errors import LabError
-from lab.i18n import N_, _
+from lab.i18n import _
 from lab.node.server.command_table import COMMANDS, lookup
 from lab.protocol.events import Kind
 from lab.protocol.replies import as_bytes
 
-if TYPE_CHECKING:
-    from lab.console.history.session import Session
 
-
-@verb(":help [VERB|COMMAND|commands|events]", N_("List the verbs, or explain one."), Scope.LOOKS)
-def help_(session: Session, *topic: str) -> str:
+def help_on(verbs: VerbTable, topic: Sequence[str]) -> str:
     if not topic:
-        width = max(map(len, VERBS))
-        rows = [f":{name:<{width}}  {_(found.summary)}" for name, found in VERBS.items()]
+        width = max(map(len, verbs))
+        rows = [f":{name:<{width}}  {_(found.summary)}" for name, found in verbs.items()]
         return "\n".join([*rows, _("Any other line is a Redis command, or a redis-cli line.")])
     name = topic[0].lower()
     if name == "commands":
@@ -27,7 +23,7 @@ def help_(session: Session, *topic: str) -> str:
     if name == "events":
         return " ".join(Kind)
     lines = []
-    if found := VERBS.get(name.removeprefix(":")):
+    if found := verbs.get(name.removeprefix(":")):
         lines += [found.syntax, "  " + _(found.summary)]
     if command := lookup([as_bytes(word) for word in topic]):
         for row in command.subcommands.values() or [command]:

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from lab.console.verbs.verb_table import Scope, verb
+from lab.console.console import Console
+from lab.console.verbs.verb import Scope, verb
 from lab.explain import phrasing
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
 from lab.protocol.display import printable
-
-if TYPE_CHECKING:
-    from lab.console.history.session import Session
 
 LOSSES_SHOWN = 8
 KEY_CHARS = 30
 
 
 @verb(":ledger", N_("Count the acknowledged writes, and say where any were lost."), Scope.LOOKS)
-def ledger(session: Session) -> str:
-    world, book = session.world, session.world.ledger
+def ledger(console: Console) -> str:
+    world, book = console.world, console.world.ledger
     lines = [
         _(
             "Writes acknowledged: {acknowledged}. Lost: {lost}. Not yet on a replica: {risk}."
@@ -35,3 +31,6 @@ def ledger(session: Session) -> str:
             more = ["…"] * (event.facts["keys"] > len(keys))
             lines += phrasing.wrap(", ".join(keys + more), " " * len(label))
     return "\n".join(lines)
+
+
+VERBS = (ledger,)

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from lab.clients.smart import SmartClient
+from lab.console.console import Console
 from lab.console.lines import read_duration
 from lab.console.verbs.faults import cut
-from lab.console.verbs.verb_table import Scope, usage, verb
+from lab.console.verbs.verb import Scope, verb
 from lab.errors import LabError
 from lab.explain import phrasing
 from lab.i18n import N_, _
@@ -29,18 +29,14 @@ from lab.views.sequence import sequence_sheet
 from lab.views.sheet import CONSOLE_WIDTH, Sheet, plain
 from lab.views.timers import timer_sheet
 
-if TYPE_CHECKING:
-    from lab.console.console import Console
-    from lab.console.history.session import Session
-
 ROWS_PRINTED = 20
 STEPS_PRINTED = 60
 
 
-def matrix_for(session: Session, subject: str, selected: str = "") -> Matrix:
-    world = session.world
+def matrix_for(console: Console, subject: str, selected: str = "") -> Matrix:
+    world = console.world
     slot = slot_of(read_subject(world, subject)) if subject else telling_slot(world) or 0
-    client = session.console.client
+    client = console.client
     caches = {CLIENT: client.cache} if isinstance(client, SmartClient) else {}
     for number, each in world.traffic.workloads.items():
         if each.running and each.plan.client == "smart":
@@ -67,14 +63,14 @@ def sequence_view(world: World, terms: Sequence[str], width: int, limit: int) ->
     N_("Show what each node thinks of every node and of a slot."),
     Scope.LOOKS,
 )
-def beliefs(session: Session, subject: str = "") -> str:
-    matrix = matrix_for(session, subject)
+def beliefs(console: Console, subject: str = "") -> str:
+    matrix = matrix_for(console, subject)
     return plain(matrix.grid(CONSOLE_WIDTH) + matrix.notes())
 
 
 @verb(":timers [NODE]", N_("Show what the nodes are counting down to."), Scope.LOOKS)
-def timers(session: Session, *nodes: str) -> str:
-    world = session.world
+def timers(console: Console, *nodes: str) -> str:
+    world = console.world
     servers = names.find_servers(world, ",".join(nodes)) if nodes else world.servers.values()
     nothing = _("Nothing is counting down. Try :kill 7000 and then :round.")
     return plain(timer_sheet(world, servers, CONSOLE_WIDTH, ROWS_PRINTED)) or nothing
@@ -85,13 +81,13 @@ def timers(session: Session, *nodes: str) -> str:
     N_("List the latest packets, and the bus's load."),
     Scope.LOOKS,
 )
-def packets_(session: Session, *terms: str) -> str:
-    return plain(packets.packet_sheet(session.world, terms, CONSOLE_WIDTH, ROWS_PRINTED))
+def packets_(console: Console, *terms: str) -> str:
+    return plain(packets.packet_sheet(console.world, terms, CONSOLE_WIDTH, ROWS_PRINTED))
 
 
 @verb(":packet [NUMBER]", N_("Show a packet's fields beside its bytes."), Scope.LOOKS)
-def packet(session: Session, number: str = "") -> str:
-    return plain(dissect(session.world, number, CONSOLE_WIDTH))
+def packet(console: Console, number: str = "") -> str:
+    return plain(dissect(console.world, number, CONSOLE_WIDTH))
 
 
 @verb(
@@ -99,19 +95,19 @@ def packet(session: Session, number: str = "") -> str:
     N_("Draw packets and decisions as a sequence diagram."),
     Scope.LOOKS,
 )
-def sequence(session: Session, *terms: str) -> str:
-    return plain(sequence_view(session.world, terms, CONSOLE_WIDTH, STEPS_PRINTED))
+def sequence(console: Console, *terms: str) -> str:
+    return plain(sequence_view(console.world, terms, CONSOLE_WIDTH, STEPS_PRINTED))
 
 
 @verb(":keys [KEY|PATTERN|SLOT]", N_("Show where keys live, and each node's load."), Scope.LOOKS)
-def keys(session: Session, subject: str = "") -> str:
-    return plain(Placement(session.world, CONSOLE_WIDTH, ROWS_PRINTED).sheet(subject))
+def keys(console: Console, subject: str = "") -> str:
+    return plain(Placement(console.world, CONSOLE_WIDTH, ROWS_PRINTED).sheet(subject))
 
 
 @verb(":hold A B [oneway] [bus|replication|client]", N_("Hold a link's packets, for :release."))
 def hold(console: Console, source: str, target: str, *options: str) -> str:
     world = console.world
-    cut(console, source, target, *options)
+    cut.handler(console, source, target, *options)
     a, b = names.find_places(world, source), names.find_places(world, target)
     text = _(
         "Holding the link between {a} and {b}. As time passes, :packets shows what waits, "
@@ -125,7 +121,7 @@ def hold(console: Console, source: str, target: str, *options: str) -> str:
 @verb(":release [A B]", N_("Let the oldest held packet through, and keep holding the rest."))
 def release(console: Console, source: str = "", target: str = "") -> str:
     if source and not target:
-        raise usage("release")
+        raise release.misuse()
     world = console.world
     a, b = (names.find_places(world, end or ANYWHERE) for end in (source, target))
     held = _held_between(world, a, b)
@@ -154,3 +150,6 @@ def _held_between(world: World, one_end: list[str], other_end: list[str]) -> lis
 
     held = packets.held_packets(world)
     return [p for p in held if joins(p.source, p.target) or joins(p.target, p.source)]
+
+
+VERBS = (beliefs, timers, packets_, packet, sequence, keys, hold, release)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
+from lab.console.console import Console
 from lab.console.lines import read_count
 from lab.console.verbs.clock import read_kind
-from lab.console.verbs.verb_table import Scope, verb
+from lab.console.verbs.verb import Scope, verb
 from lab.errors import LabError
 from lab.explain import phrasing, replies, why, why_not
 from lab.explain.sentences import is_notable, sentence
@@ -18,9 +18,6 @@ from lab.sim.observers.journal import MAX_EVENTS
 from lab.sim.world import World
 from lab.views.server_log import log_lines
 
-if TYPE_CHECKING:
-    from lab.console.history.session import Session
-
 EVENTS_LISTED = 20
 MAX_LINES = 1000
 
@@ -30,10 +27,10 @@ MAX_LINES = 1000
     N_("Explain the last reply or an event, or what a node is waiting for."),
     Scope.LOOKS,
 )
-def why_(session: Session, topic: str = "") -> str:
-    world, topic = session.world, topic.lower()
+def why_(console: Console, topic: str = "") -> str:
+    world, topic = console.world, topic.lower()
     if not topic:
-        exchange = session.console.last_exchange
+        exchange = console.last_exchange
         lines = replies.explain(world, exchange) if exchange else _why_latest(world)
     elif number := re.fullmatch(r"[#e]([0-9]{1,12})", topic):
         lines = why.explain(world, _numbered(world, int(number[1])))
@@ -47,8 +44,8 @@ def why_(session: Session, topic: str = "") -> str:
 
 
 @verb(":events [COUNT|all|EVENT]", N_("List the latest events, with their numbers."), Scope.LOOKS)
-def events(session: Session, which: str = str(EVENTS_LISTED)) -> str:
-    world, limit = session.world, MAX_LINES
+def events(console: Console, which: str = str(EVENTS_LISTED)) -> str:
+    world, limit = console.world, MAX_LINES
     found = world.journal.events
     if which[:1].isdecimal():
         found, limit = list(filter(is_notable, found)), read_count(which, MAX_EVENTS)
@@ -65,8 +62,8 @@ def events(session: Session, which: str = str(EVENTS_LISTED)) -> str:
 
 
 @verb(":log NODE", N_("Print a node's log, as Redis writes it."), Scope.LOOKS)
-def log(session: Session, node: str) -> str:
-    lines = log_lines(session.world, names.find_server(session.world, node).address)
+def log(console: Console, node: str) -> str:
+    lines = log_lines(console.world, names.find_server(console.world, node).address)
     shown = _earlier(len(lines) - MAX_LINES) + lines[-MAX_LINES:]
     return "\n".join(shown) or _("It has logged nothing since the run began.")
 
@@ -118,3 +115,6 @@ def _why_kind(world: World, kind: Kind) -> list[str]:
         return why.explain(world, event)
     waiting = why_not.explain_no_failover(world) if kind in (Kind.PROMOTED, Kind.FAIL) else []
     return [_("There has been no {event} event.").format(event=kind), *waiting]
+
+
+VERBS = (why_, events, log)

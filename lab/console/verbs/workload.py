@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from lab.clients.fill import Fill
 from lab.clients.policy import Policy
 from lab.clients.workload import Plan, Workload
-from lab.console import client_options
-from lab.console.client_options import MAX_KEYS, PLAN_OPTIONS, POLICY_OPTIONS
-from lab.console.commands import show_reply
+from lab.console.command_run import show_reply
+from lab.console.console import Console
 from lab.console.lines import read_count
 from lab.console.task import FOR_EVER_MS, Outcome, Task
-from lab.console.verbs.verb_table import usage, verb
+from lab.console.verbs import client_options
+from lab.console.verbs.client_options import MAX_KEYS, PLAN_OPTIONS, POLICY_OPTIONS
+from lab.console.verbs.verb import verb
 from lab.errors import LabError
 from lab.explain import phrasing
 from lab.i18n import N_, _
@@ -20,9 +19,6 @@ from lab.protocol.display import printable
 from lab.sim import names
 from lab.sim.world import World
 from lab.topology.places import CLIENT
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 OUTAGES_SHOWN = 6
 
@@ -41,7 +37,7 @@ def workload(console: Console, *arguments: str) -> str:
         case ["stop", *numbers]:
             return _stop(world, numbers)
         case ["status", *_rest]:
-            raise usage("workload")
+            raise workload.misuse()
         case ["start", *_rest]:
             return _start(world, arguments[1:])
     return _start(world, arguments)
@@ -147,10 +143,10 @@ class Filling(Task):
     def is_done(self) -> bool:
         return self.fill.done
 
-    def progress(self, console: Console) -> float | None:
+    def progress(self) -> float | None:
         return self.fill.stored / self.fill.plan.keys
 
-    def conclude(self, console: Console) -> Outcome:
+    def conclude(self) -> Outcome:
         fill, plan = self.fill, self.fill.plan
         fill.stop()
         if fill.stored == plan.keys:
@@ -163,3 +159,6 @@ class Filling(Task):
         if failure := fill.failure:
             text += f"\nSET {printable(failure.argv[1])}: {show_reply(2, False, failure.reply)}"
         return Outcome(text)
+
+
+VERBS = (workload, fill)

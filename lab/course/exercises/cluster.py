@@ -15,10 +15,12 @@ from typing import NoReturn
 import pytest
 
 from lab.clients.connections import NoReply
+from lab.console.history.position import Position
 from lab.console.history.recording import Recording
 from lab.console.history.session import Result, Running, Session
+from lab.console.history.verb_table import VERBS
 from lab.console.lines import tidy
-from lab.console.verbs.verb_table import Scope, read_verb
+from lab.console.verbs.verb import Scope
 from lab.course.exercises import checks
 from lab.course.exercises.network import Network
 from lab.course.exercises.rules import rules_of
@@ -186,7 +188,7 @@ class RecordedCluster(Cluster):
 
     def _line(self, line: str, timeout_ms: int = MAX_TIME_MS) -> Result:
         session = self._session
-        if tidy(line).startswith(":") and read_verb(tidy(line))[0].scope is Scope.TRAVELS:
+        if tidy(line).startswith(":") and VERBS.read(tidy(line))[0].scope is Scope.TRAVELS:
             raise LabError(_("An exercise cannot travel in time."))
         if len(session.entries) >= MAX_LINES:
             self.fail(_("Stopped after thousands of commands. Does a loop never end?"))
@@ -211,4 +213,4 @@ class RecordedCluster(Cluster):
         if at_ms is None or at_ms >= self.now_ms:
             return recording
         applied = bisect_right(recording.entries, at_ms, key=lambda entry: entry.end_ms)
-        return replace(recording, position=(applied, at_ms))
+        return replace(recording, position=Position(applied, at_ms))

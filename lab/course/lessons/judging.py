@@ -11,10 +11,10 @@ from typing import Any
 
 from lab.clients.exchange import read_redirect
 from lab.clients.smart import SmartClient
-from lab.console.commands import show_reply
+from lab.console.command_run import show_reply
 from lab.console.console import Console
 from lab.console.history.session import Result
-from lab.console.jobs import ToolRun
+from lab.console.tool_run import ToolRun
 from lab.course.lessons import conditions as c
 from lab.course.lessons.parts import Expected, contains
 from lab.course.lessons.probing import probe

@@ -221,8 +221,7 @@ class Player:
         return model.score
 
     def _history(self) -> list[Entry]:
-        position = self.session.recording().position if self.session.in_past else None
-        return self.session.entries[: position[0] if position else None]
+        return self.session.entries[: self.session.position.lines_done]
 
     def _return_to(self, history: list[Entry]) -> None:
         """What is left behind stays in the session, as a branch."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from lab.console import shell
+from lab.console.lines import is_shell_line
 from lab.course.lessons.model import Do, Lesson, Predict, Read, Watch
 from lab.course.lessons.player import Player
 from lab.course.lessons.progress import Record
@@ -45,7 +45,7 @@ def is_guess(player: Player, line: str) -> bool:
     if step.choices:
         return line.strip() in [str(number + 1) for number in range(len(step.choices))]
     is_command = as_bytes(words[0].lower()) in COMMANDS
-    return not (is_command or words[0].startswith(":") or shell.is_shell_line(line))
+    return not (is_command or words[0].startswith(":") or is_shell_line(line))
 
 
 def below_text(player: Player, restart: str) -> Iterator[Passage]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from lab.console.history.verb_table import VERBS
 from lab.console.verbs.clock import EVENT_ALIASES
-from lab.console.verbs.verb_table import VERBS
 from lab.i18n import _
 from lab.node.server.command_table import COMMANDS, Command, lookup
 from lab.protocol.events import Kind

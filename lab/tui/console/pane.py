@@ -187,7 +187,7 @@ class ConsolePane(Vertical):
 def _progress(driver: Driver) -> Text | None:
     if driver.line is None:
         return None
-    fraction = driver.line.task.progress(driver.session.console)
+    fraction = driver.line.task.progress()
     text = Text()
     if fraction is not None:
         done = round(fraction * PROGRESS_CELLS)

@@ -24,6 +24,6 @@ class BeliefsPanel(SheetPanel):
 
     def sheet(self, session: Session, selected: str, words: str, width: int) -> Sheet:
         world = session.world
-        matrix = matrix_for(session, words, selected)
+        matrix = matrix_for(session.console, words, selected)
         timers = timer_sheet(world, world.servers.values(), width, TIMERS_SHOWN)
         return matrix.grid(width) + ([BLANK, *timers] if timers else []) + matrix.notes()

@@ -13,9 +13,10 @@ from typing import NamedTuple, Protocol
 
 from lab.clients.exchange import Exchange
 from lab.console.history.session import Result, Running, Session
+from lab.console.history.verb_table import VERBS
 from lab.console.lines import tidy
 from lab.console.verbs.clock import ROUND_MS, Until, round_, run, step, until
-from lab.console.verbs.verb_table import Scope, Verb, read_verb
+from lab.console.verbs.verb import Scope, Verb
 from lab.errors import LabError
 from lab.explain.sentences import sentence
 from lab.i18n import _
@@ -139,7 +140,7 @@ class Driver:
         session = self.session
         verb = _verb_of(line)
         travels = verb is not None and verb.scope is Scope.TRAVELS
-        if travels or (verb and verb.handler in CLOCK_VERBS):
+        if travels or verb in CLOCK_VERBS:
             self.pause()
         self.outbox.append(Echo(self.prompt, line))
         branches = len(session.branches)
@@ -209,6 +210,6 @@ def _verb_of(line: str) -> Verb | None:
     """None for a faulty line too. The session will say what is wrong with it."""
     try:
         line = tidy(line)
-        return read_verb(line)[0] if line.startswith(":") else None
+        return VERBS.read(line)[0] if line.startswith(":") else None
     except LabError:
         return None

@@ -26,10 +26,11 @@ class NotableEvents:
         self._seen = 0
         self._moved_slots: set[int] = set()
         self._last_move_ms = 0
-        if position := session.recording().position:
-            session.go_to(len(session.entries))
+        if session.in_past:
+            position = session.position
+            session.seek(session.end_ms)
             self.update()
-            session.go_to(*position)
+            session.go_to(position)
         self.update()
 
     def update(self) -> list[Event]:

@@ -6,26 +6,26 @@ waiting, it carries on as time passes and what it prints comes as news.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from lab.clients.tool.job import Job
+from lab.console.console import Console
 from lab.console.task import FOR_EVER_MS, Filter, Outcome, Task, filtered
 from lab.i18n import _
 from lab.protocol.display import printable
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
 
 
 class ToolRun(Task):
     deadline_ms = FOR_EVER_MS
 
-    def __init__(self, job: Job, title: str, filters: list[Filter], *, detached: bool) -> None:
+    def __init__(
+        self, console: Console, job: Job, title: str, filters: list[Filter], *, detached: bool
+    ) -> None:
+        self.console = console
         self.job = job
         self.title = title
         self._filters = filters
         self._detached = detached
         self._patient = False  # whether to wait through a stall
+        self._end_told = False
 
     @property
     def pickles(self) -> bool:
@@ -35,42 +35,46 @@ class ToolRun(Task):
     def is_alive(self) -> bool:
         return not self.job.done
 
+    @property
+    def question(self) -> str:
+        return self.job.question
+
     def is_done(self) -> bool:
         job = self.job
         stalled = job.stalled_on and not self._patient
         return job.done or self._detached or bool(job.question or stalled)
 
-    def progress(self, console: Console) -> float | None:
+    def progress(self) -> float | None:
         return self.job.tool.progress
 
-    def wait(self, console: Console) -> ToolRun:
+    def wait(self) -> ToolRun:
         """Bring it back from the background."""
-        console.background.remove(self)
-        console.asking = None
+        self.console.background.remove(self)
+        self.console.asking = None
         self._detached, self._patient = False, True
         return self
 
-    def answer(self, console: Console, line: str) -> ToolRun:
+    def answer(self, line: str) -> ToolRun:
         """The line may be pasted from a tutorial, with the question before the answer."""
-        self.wait(console)
+        self.wait()
         self._patient = False
         self.job.answer(line.removeprefix(self.job.question.rstrip()).strip())
         return self
 
-    def interrupt(self, console: Console) -> Outcome:
-        self.wait(console)
+    def interrupt(self) -> Outcome:
+        self.wait()
         self.job.stop()
         return Outcome(self._take_output(whole_lines=False), self._take_notes())
 
-    def conclude(self, console: Console) -> Outcome:
+    def conclude(self) -> Outcome:
         job = self.job
         asks = bool(job.question) and not self._detached
         outcome = Outcome(self._take_output(whole_lines=not asks), self._take_notes())
         if job.done:
             return outcome
-        console.background.append(self)
+        self.console.background.append(self)
         if asks:
-            console.asking = self
+            self.console.asking = self
             return outcome
         if job.stalled_on:
             outcome.notes.append(_("No reply from {node} yet.").format(node=job.stalled_on))
@@ -79,17 +83,21 @@ class ToolRun(Task):
         )
         return outcome
 
-    def news(self, console: Console) -> list[str]:
-        if console.asking is self:
+    def news(self) -> list[str]:
+        if self.console.asking is self:
             return []
         output, notes = self._take_output(whole_lines=not self.job.question), self._take_notes()
         if output and self.job.question:
             notes.append(_("Use :wait, and then answer."))
-        if self.job.done:
-            console.background.remove(self)
+        if self.job.done and not self._end_told:
+            self._end_told = True
             notes.append(_("Done: {command}").format(command=self.title))
         heading = _("From {command}:").format(command=self.title)
         return [f"{heading}\n{output}", *notes] if output else notes
+
+    def retire(self) -> None:
+        if self.job.done:
+            self.console.background.remove(self)
 
     def _take_output(self, *, whole_lines: bool) -> str:
         """Filters see it all at once, at the end."""

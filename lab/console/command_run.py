@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from lab.clients.connections import NoReply
 from lab.clients.exchange import Client, read_redirect
+from lab.console.console import Console
 from lab.console.lines import MAX_DURATION_MS
 from lab.console.task import Filter, Outcome, Task, filtered
-from lab.console.verbs.verb_table import VERBS
 from lab.i18n import _
 from lab.protocol.display import format_raw, format_reply, printable
-from lab.protocol.replies import Argv, Error, Push, Reply, Several, as_text
-
-if TYPE_CHECKING:
-    from lab.console.console import Console
+from lab.protocol.replies import Argv, Push, Reply, Several
 
 PATIENCE_MS = 10_000
 
@@ -49,10 +45,13 @@ def show_reply(protocol: int, raw: bool, reply: Reply) -> str:
     return format_reply(reply, protocol=protocol)
 
 
-class Command(Task):
+class CommandRun(Task):
     """Sent on the console's connection or, for a `redis-cli` line, on one of its own."""
 
-    def __init__(self, client: Client, argv: Argv, *, protocol: int = 2, raw: bool = False) -> None:
+    def __init__(
+        self, console: Console, client: Client, argv: Argv, *, protocol: int = 2, raw: bool = False
+    ) -> None:
+        self.console = console
         self.client = client
         self.protocol = protocol
         self.raw = raw
@@ -74,15 +73,16 @@ class Command(Task):
             and self.client.connections.is_open(self.client.address)
         )
 
-    def interrupt(self, console: Console) -> None:
+    def interrupt(self) -> None:
         self.client.connections.close_all()
-        console.background.remove(self)
+        self.console.background.remove(self)
 
     def is_done(self) -> bool:
         return self.exchange.done
 
-    def conclude(self, console: Console) -> Outcome:
-        exchange, interactive = self.exchange, self.client is console.client
+    def conclude(self) -> Outcome:
+        console, exchange = self.console, self.exchange
+        interactive = self.client is console.client
         lines = self._redirects() if interactive and console.mode == "follow" else []
         if not exchange.done:
             if interactive:
@@ -101,18 +101,20 @@ class Command(Task):
         else:
             self.client.connections.close_all()
         output = "\n".join([*lines, self._show(exchange.reply)])
-        return Outcome(output, self.notes + self._hints(), exchange)
+        return Outcome(output, self.notes, exchange)
 
-    def news(self, console: Console) -> list[str]:
+    def news(self) -> list[str]:
         exchange = self.exchange
         replies = self.client.connections.take_pushes()
         if exchange.done and not self._reply_shown:
             self._reply_shown = True
             replies.insert(0, exchange.reply)
-        if not self.is_alive:
-            self.interrupt(console)
         heading = _("To {command}:").format(command=self.title)
         return [f"{heading}\n{self._show(reply)}" for reply in replies]
+
+    def retire(self) -> None:
+        if not self.is_alive:
+            self.interrupt()
 
     def _redirects(self) -> list[str]:
         hops = self.exchange.hops[:-1] if self.exchange.done else self.exchange.hops
@@ -125,15 +127,3 @@ class Command(Task):
     def _show(self, reply: Reply) -> str:
         shown = show_reply(self.protocol, self.raw, reply)
         return shown if isinstance(reply, NoReply) else filtered(shown, self.filters)
-
-    def _hints(self) -> list[str]:
-        reply, name = self.exchange.reply, as_text(self.exchange.argv[0].lower())
-        if (
-            isinstance(reply, Error)
-            and reply.text.startswith("ERR unknown command")
-            and name in VERBS
-        ):
-            return [
-                _("The lab's own verbs start with a colon. Did you mean :{verb}?").format(verb=name)
-            ]
-        return []

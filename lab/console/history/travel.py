@@ -1,0 +1,75 @@
+"""Moving through the session's history, and saving it."""
+
+from __future__ import annotations
+
+from itertools import chain
+from pathlib import Path
+
+from lab.console.history import session_file
+from lab.console.history.timeline import Timeline
+from lab.console.lines import read_count, read_duration, seconds
+from lab.console.verbs.verb import Scope, verb
+from lab.errors import LabError
+from lab.i18n import N_, _
+
+
+def _arrived(timeline: Timeline) -> str:
+    text = _("The time is {time}.") if not timeline.in_past else _("Back at {time}, of {end}.")
+    return text.format(time=seconds(timeline.world.now_ms), end=seconds(timeline.end_ms))
+
+
+@verb(":rewind TIME", N_("Go back in time. Acting there starts a branch."), Scope.TRAVELS)
+def rewind(timeline: Timeline, duration: str) -> str:
+    timeline.seek(timeline.world.now_ms - read_duration(duration))
+    return _arrived(timeline)
+
+
+@verb(":back", N_("Go back to the previous packet or decision."), Scope.TRAVELS)
+def back(timeline: Timeline) -> str:
+    world = timeline.world
+    packets = (packet.arrived_ms - world.clock.origin_ms for packet in world.network.packets)
+    events = (event.at_ms for event in world.journal.events)
+    timeline.seek(max((at for at in chain(packets, events) if at < world.now_ms), default=-1))
+    return _arrived(timeline)
+
+
+@verb(":seek TIME|end", N_("Go to a moment of this timeline, earlier or later."), Scope.TRAVELS)
+def seek(timeline: Timeline, moment: str) -> str:
+    timeline.seek(timeline.end_ms if moment.lower() == "end" else read_duration(moment))
+    return _arrived(timeline)
+
+
+@verb(":undo", N_("Take back the last line."), Scope.TRAVELS)
+def undo(timeline: Timeline) -> str:
+    return _("Took back {line}").format(line=timeline.undo())
+
+
+@verb(":redo", N_("Run the next line of this timeline again."), Scope.TRAVELS)
+def redo(timeline: Timeline) -> str:
+    return _("Ran {line}").format(line=timeline.redo())
+
+
+@verb(":branch [NUMBER]", N_("List the futures left behind, or return to one."), Scope.TRAVELS)
+def branch(timeline: Timeline, number: str = "") -> str:
+    if not timeline.branches:
+        raise LabError(_("There is no other branch. Rewind and act to start one."))
+    if number:
+        timeline.switch_branch(read_count(number, len(timeline.branches)) - 1)
+        return _arrived(timeline)
+    return "\n".join(
+        _("{number}: ends at {time}, after {line}").format(
+            number=index, time=seconds(entries[-1].end_ms), line=entries[-1].line[:50]
+        )
+        for index, entries in enumerate(timeline.branches, 1)
+    )
+
+
+@verb(":save FILE", N_("Write this session to a file."), Scope.SAVES)
+def save(timeline: Timeline, file: str) -> str:
+    if not timeline.may_write_files:
+        raise LabError(_("Files cannot be written from here."))
+    session_file.write(Path(file).expanduser(), timeline.recording())
+    return _("Saved {file}. Open it with: lab open {file}").format(file=file)
+
+
+VERBS = (rewind, back, seek, undo, redo, branch, save)

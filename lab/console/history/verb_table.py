@@ -1,0 +1,40 @@
+"""Every verb of the lab, in the order of `:help`."""
+
+from __future__ import annotations
+
+from lab.console.console import Console
+from lab.console.history import travel
+from lab.console.verbs import (
+    background,
+    clients,
+    clock,
+    faults,
+    guide,
+    ledger,
+    views,
+    why,
+    workload,
+)
+from lab.console.verbs.verb import Scope, VerbTable, verb
+from lab.i18n import N_
+
+
+@verb(":help [VERB|COMMAND|commands|events]", N_("List the verbs, or explain one."), Scope.LOOKS)
+def help_(console: Console, *topic: str) -> str:
+    return guide.help_on(VERBS, topic)
+
+
+VERBS = VerbTable(
+    [
+        *clients.VERBS,
+        *clock.VERBS,
+        *faults.VERBS,
+        help_,
+        *travel.VERBS,
+        *background.VERBS,
+        *ledger.VERBS,
+        *views.VERBS,
+        *why.VERBS,
+        *workload.VERBS,
+    ]
+)
