@@ -5,23 +5,32 @@ from __future__ import annotations
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from multiprocessing import Pool
 from typing import TypeVar
-
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from lab.i18n import language, set_language
 
 COLLECT_AFTER_OBJECTS = 200_000  # a world is one large cycle, and scanning it often finds nothing
 
-Job = TypeVar("Job")
+Input = TypeVar("Input")
 Result = TypeVar("Result")
 
 
-def run_all(work: Callable[[Job], Result], jobs: Sequence[Job], title: str) -> list[Result]:
-    """The results in the order of the jobs, whichever core ran each."""
+def processors() -> int:
+    """Those that this process may use, which in a container can be few of the machine's."""
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_all(work: Callable[[Input], Result], inputs: Sequence[Input], title: str) -> list[Result]:
+    """The results in the order of the inputs, whichever core ran each."""
+    # Slow to import, and `lab --help` needs only `processors`.
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     console = Console(stderr=True)
     progress = Progress(
         *Progress.get_default_columns(),
@@ -30,9 +39,9 @@ def run_all(work: Callable[[Job], Result], jobs: Sequence[Job], title: str) -> l
         transient=True,
         disable=not console.is_terminal,
     )
-    workers = max(min(os.cpu_count() or 1, len(jobs)), 1)
+    workers = max(min(processors(), len(inputs)), 1)
     with Pool(workers, _prepare_worker, [language()]) as pool, progress:
-        return list(progress.track(pool.imap(work, jobs), len(jobs), description=title))
+        return list(progress.track(pool.imap(work, inputs), len(inputs), description=title))
 
 
 def _prepare_worker(code: str) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from lab.cli.exercise_options import Pack, Seed, warn_of_public_seed
 from lab.cli.options import Json
 from lab.errors import LabError
 from lab.i18n import _
@@ -20,9 +21,7 @@ if TYPE_CHECKING:
 exercises = Typer(help="Programming exercises, graded by pytest.", no_args_is_help=True)
 
 Name = Annotated[str, Argument(help="As in `lab exercises list`.")]
-Pack = Annotated[Path | None, Option(help="A folder of your own exercises.", metavar="DIR")]
 Here = Annotated[Path, Option("--dir", help="The exercise's folder.", metavar="DIR")]
-Seed = Annotated[int, Option(help="Decides the tests' keys, timing and faults. Students have 1.")]
 
 
 @exercises.command("list")
@@ -32,8 +31,11 @@ def list_(pack: Pack = None, as_json: Json = False) -> None:
 
     manifests = [exercise.manifest for exercise in read_pack(pack)]
     if as_json:
-        shown = {"name", "title", "topic", "answer"}
-        print(json.dumps([manifest.model_dump(include=shown) for manifest in manifests], indent=2))
+        rows = [
+            {"name": m.name, "title": m.title, "topic": m.topic, "answer": m.answer}
+            for m in manifests
+        ]
+        print(json.dumps(rows, indent=2))
         return
     width, topic = max(len(manifest.name) for manifest in manifests), ""
     for manifest in manifests:
@@ -125,14 +127,14 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Prove that each starter fails, each solution passes and each trial goes as it says."""
-    from lab.cli.grade import PROCESSORS
     from lab.course.exercises.pack import find_exercise, read_pack
     from lab.course.grading.trials import faults_of
     from lab.course.grading.worker import Conditions
+    from lab.parallel import processors
 
     sound = True
     for exercise in [find_exercise(name, pack)] if name else read_pack(pack):
-        faults = list(faults_of(exercise, Conditions(seed), PROCESSORS))
+        faults = list(faults_of(exercise, Conditions(seed), processors()))
         sound = sound and not faults
         if as_json:
             print(json.dumps({"name": exercise.manifest.name, "faults": faults}), flush=True)
@@ -153,9 +155,9 @@ def bundle(
     pack: Pack = None,
 ) -> None:
     """Write an autograder zip to upload to Gradescope."""
-    from lab.cli.grade import prove_solution, warn_of_public_seed
     from lab.course.exercises.pack import find_exercise
     from lab.course.grading.gradescope import write_bundle
+    from lab.course.grading.trials import prove_solution
     from lab.course.grading.worker import Conditions
 
     exercise = find_exercise(name, pack)

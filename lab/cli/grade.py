@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from lab.cli.exercises import Pack, Seed
+from lab.cli.exercise_options import Pack, Seed, warn_of_public_seed
 from lab.cli.options import Json
-from lab.errors import LabError
 from lab.i18n import _
+from lab.parallel import processors
 from lab.protocol.display import printable
 
-if TYPE_CHECKING:
-    from lab.course.exercises.pack import Exercise
-    from lab.course.grading.worker import Conditions
-
-PROCESSORS = (
-    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-)
+PROCESSORS = processors()
 
 
 def grade(
@@ -47,6 +40,7 @@ def grade(
     from lab.course.exercises.pack import find_exercise, read_pack
     from lab.course.grading import reports, submissions
     from lab.course.grading.runner import grade_all
+    from lab.course.grading.trials import prove_solution
     from lab.course.grading.worker import Conditions
 
     entries = submissions.list_class(folder, besides=out)
@@ -69,19 +63,3 @@ def grade(
     wrote = _("Wrote gradebook.csv, feedback/, junit.xml and summary.txt in {out}.")
     print(printable(wrote.format(out=out)))
     warn_of_public_seed(seed)
-
-
-def warn_of_public_seed(seed: int) -> None:
-    if seed == 1:
-        print(_("Students have seed 1 too. For marks that count, give a --seed of your own."))
-
-
-def prove_solution(exercise: Exercise, conditions: Conditions) -> None:
-    """Nobody is graded under conditions in which the teacher's own answer fails."""
-    from lab.course.grading.runner import Submission, grade_one
-
-    if exercise.solution.is_file():
-        solution = Submission("solution", exercise.solution.read_bytes())
-        for mark in grade_one(exercise, solution, conditions).score.failed:
-            text = _("With this seed and these limits, even the solution fails {test!r}: {why}")
-            raise LabError(text.format(test=mark.title, why=mark.message))

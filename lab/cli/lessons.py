@@ -69,7 +69,11 @@ def check(
     reports = check_all(paths_at(locate(where)), seeds)
     failed = sum(bool(report.problems) for report in reports)
     if as_json:
-        print(json.dumps([r._asdict() | {"ok": not r.problems} for r in reports], indent=2))
+        rows = [
+            {"name": r.name, "path": r.path, "problems": r.problems, "ok": not r.problems}
+            for r in reports
+        ]
+        print(json.dumps(rows, indent=2))
     else:
         for report in reports:
             verdict = "FAIL" if report.problems else "ok"

@@ -32,7 +32,7 @@ class NoReply(Error):
 
 
 @dataclass(slots=True)
-class Connection:
+class OpenConnection:
     address: Address
     socket: int
     waiting: deque[OnAnswer] = field(default_factory=deque)
@@ -47,8 +47,8 @@ class Connections:
         self.noted = noted
         self.closings = 0
         self._pushes: deque[Reply] = deque(maxlen=PUSHES_KEPT)
-        self._by_address: dict[Address, Connection] = {}
-        self._by_socket: dict[int, Connection] = {}
+        self._by_address: dict[Address, OpenConnection] = {}
+        self._by_socket: dict[int, OpenConnection] = {}
         host.attach(self)
 
     def is_open(self, address: Address) -> bool:
@@ -60,8 +60,8 @@ class Connections:
         self._pushes.clear()
         return pushes
 
-    def adopt(self, address: Address, socket: int) -> Connection:
-        connection = Connection(address, socket)
+    def adopt(self, address: Address, socket: int) -> OpenConnection:
+        connection = OpenConnection(address, socket)
         self._by_address[address] = self._by_socket[socket] = connection
         return connection
 
@@ -115,7 +115,7 @@ class Connections:
         if connection and connection.answered < turn:
             self.give_up(connection.address)
 
-    def _fail(self, connection: Connection, text: str, reason: str) -> None:
+    def _fail(self, connection: OpenConnection, text: str, reason: str) -> None:
         self.close(connection.address)
         for on_answer in connection.waiting:
             on_answer(Answer(NoReply(text), reason))

@@ -60,7 +60,7 @@ def read_redirect(reply: Reply, origin: Address) -> Redirect | None:
     return None
 
 
-class Client(Protocol):
+class CommandSender(Protocol):
     """What the console needs of a client, whichever way it finds a key's node."""
 
     address: Address

@@ -30,7 +30,7 @@ OnDone = Callable[[Exchange], object]
 
 
 @dataclass(slots=True)
-class Job:
+class PendingCommand:
     """One command, for as long as it is being tried."""
 
     exchange: Exchange
@@ -67,41 +67,43 @@ class SmartClient:
     def send(self, argv: Argv, on_done: OnDone | None = None) -> Exchange:
         exchange = Exchange(argv, self.connections.host.now_ms, waiting_on=self.address)
         closings = self.connections.closings
-        job = Job(exchange, "", None, False, self.policy.timeout_ms, on_done, closings)
+        pending = PendingCommand(
+            exchange, "", None, False, self.policy.timeout_ms, on_done, closings
+        )
         if (command := lookup(argv)) and command.accepts(argv):
-            job.name, job.reads = command.name, "readonly" in command.flags
+            pending.name, pending.reads = command.name, "readonly" in command.flags
             if command.name != "migrate" and (keys := command.keys_in(argv)):
-                job.slot = key_slot(keys[0])
+                pending.slot = key_slot(keys[0])
             if "blocking" in command.flags or command.name.startswith(SLOW_BY_DESIGN):
-                job.timeout_ms = 0
-        self._begin_try(job)
+                pending.timeout_ms = 0
+        self._begin_try(pending)
         return exchange
 
-    def _begin_try(self, job: Job) -> None:
-        if job.slot is not None and self.policy.keeps_cache and not self.cache.ranges:
-            self.discovery.refresh(then=partial(self._route, job))
+    def _begin_try(self, pending: PendingCommand) -> None:
+        if pending.slot is not None and self.policy.keeps_cache and not self.cache.ranges:
+            self.discovery.refresh(then=partial(self._route, pending))
         else:
-            self._route(job)
+            self._route(pending)
 
-    def _route(self, job: Job) -> None:
-        if job.closings != self.connections.closings:
+    def _route(self, pending: PendingCommand) -> None:
+        if pending.closings != self.connections.closings:
             return
         if self._transaction:
-            self._continue_transaction(job, self._transaction)
-        elif address := self._choose(job):
-            self._ask(job, address)
+            self._continue_transaction(pending, self._transaction)
+        elif address := self._choose(pending):
+            self._ask(pending, address)
         else:
-            text = f"Error: No replica is known for slot {job.slot}"
-            self._on_answer(job, self.address, Answer(NoReply(text), "no_replica"))
+            text = f"Error: No replica is known for slot {pending.slot}"
+            self._on_answer(pending, self.address, Answer(NoReply(text), "no_replica"))
 
-    def _choose(self, job: Job) -> Address | None:
-        cached = None if job.slot is None else self.cache.find(job.slot)
+    def _choose(self, pending: PendingCommand) -> Address | None:
+        cached = None if pending.slot is None else self.cache.find(pending.slot)
         if cached is None:
             return self.address
         read_from = self.policy.read_from
-        if not job.reads or read_from == "master" or self._transaction:
+        if not pending.reads or read_from == "master" or self._transaction:
             return cached.master
-        failed = [hop.address for hop in job.exchange.hops]
+        failed = [hop.address for hop in pending.exchange.hops]
         replicas = [replica for replica in cached.replicas if replica not in failed]
         if not replicas and read_from == "replica-preferred":
             return cached.master
@@ -109,21 +111,21 @@ class SmartClient:
             return replicas[int(self.connections.host.rng.random() * len(replicas))]
         return None
 
-    def _ask(self, job: Job, address: Address, *, asking: bool = False) -> None:
+    def _ask(self, pending: PendingCommand, address: Address, *, asking: bool = False) -> None:
         self._move_to(address)
         if asking:
             self.connections.request(address, [b"ASKING"], ignore)
-        job.exchange.waiting_on = address
-        on_answer = partial(self._on_answer, job, address)
-        self.connections.request(address, job.exchange.argv, on_answer, job.timeout_ms)
+        pending.exchange.waiting_on = address
+        on_answer = partial(self._on_answer, pending, address)
+        self.connections.request(address, pending.exchange.argv, on_answer, pending.timeout_ms)
 
     def _move_to(self, address: Address) -> None:
         self.address = address
         if self.policy.read_from != "master" and not self.connections.is_open(address):
             self.connections.request(address, [b"READONLY"], ignore)
 
-    def _on_answer(self, job: Job, address: Address, answer: Answer) -> None:
-        exchange, reply = job.exchange, answer.reply
+    def _on_answer(self, pending: PendingCommand, address: Address, answer: Answer) -> None:
+        exchange, reply = pending.exchange, answer.reply
         exchange.hops.append(Hop(address, answer))
         if isinstance(reply, Error):
             redirect = read_redirect(reply, address)
@@ -132,17 +134,17 @@ class SmartClient:
                 self._learn(address, redirect, failed)
             tries_left = len(exchange.hops) < self.policy.attempts and not self._transaction
             if tries_left and redirect:
-                self._ask(job, redirect.address, asking=redirect.ask)
+                self._ask(pending, redirect.address, asking=redirect.ask)
                 return
-            if tries_left and failed and job.slot is not None:
-                job.errors += 1
-                pause_ms = self.policy.pause_ms(job.errors)
-                self.connections.host.call_later(pause_ms, self._begin_try, job)
+            if tries_left and failed and pending.slot is not None:
+                pending.errors += 1
+                pause_ms = self.policy.pause_ms(pending.errors)
+                self.connections.host.call_later(pause_ms, self._begin_try, pending)
                 return
-        self._track_transaction(job)
+        self._track_transaction(pending)
         exchange.waiting_on = None
-        if job.on_done:
-            job.on_done(exchange)
+        if pending.on_done:
+            pending.on_done(exchange)
 
     def _learn(self, address: Address, redirect: Redirect | None, failed: bool) -> None:
         if redirect and not redirect.ask and self.policy.refresh_on_moved:
@@ -151,31 +153,31 @@ class SmartClient:
         elif failed and self.policy.refresh_on_error:
             self.discovery.refresh(avoid=address)
 
-    def _continue_transaction(self, job: Job, transaction: Transaction) -> None:
+    def _continue_transaction(self, pending: PendingCommand, transaction: Transaction) -> None:
         if not self.connections.is_open(self.address):
             # On a new connection this command would run at once, outside any transaction.
             lost = Answer(NoReply("Error: Server closed the connection"), "closed")
-            self._on_answer(job, self.address, lost)
+            self._on_answer(pending, self.address, lost)
             return
-        if job.slot is not None and not transaction.has_key:
+        if pending.slot is not None and not transaction.has_key:
             transaction.has_key = True
-            if (address := self._choose(job)) and address != self.address:
+            if (address := self._choose(pending)) and address != self.address:
                 self.connections.request(self.address, [b"DISCARD"], ignore)
                 self._move_to(address)
                 for argv in transaction.sent:
                     self.connections.request(address, argv, ignore)
-        self._ask(job, self.address)
+        self._ask(pending, self.address)
 
-    def _track_transaction(self, job: Job) -> None:
-        reply, transaction = job.exchange.reply, self._transaction
+    def _track_transaction(self, pending: PendingCommand) -> None:
+        reply, transaction = pending.exchange.reply, self._transaction
         if transaction is None:
-            if job.name in ("multi", "watch") and reply == OK:
-                watching = job.name == "watch"
-                self._transaction = Transaction([job.exchange.argv], watching, not watching)
+            if pending.name in ("multi", "watch") and reply == OK:
+                watching = pending.name == "watch"
+                self._transaction = Transaction([pending.exchange.argv], watching, not watching)
             return
         endings = ("exec", "discard", "reset") if transaction.queueing else ("unwatch", "reset")
-        if job.name in endings or isinstance(reply, NoReply):
+        if pending.name in endings or isinstance(reply, NoReply):
             self._transaction = None
         else:
-            transaction.queueing |= job.name == "multi"
-            transaction.sent.append(job.exchange.argv)
+            transaction.queueing |= pending.name == "multi"
+            transaction.sent.append(pending.exchange.argv)

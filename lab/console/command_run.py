@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from lab.clients.connections import NoReply
-from lab.clients.exchange import Client, read_redirect
+from lab.clients.exchange import CommandSender, read_redirect
 from lab.console.console import Console
 from lab.console.lines import MAX_DURATION_MS
 from lab.console.task import Filter, Outcome, Task, filtered
@@ -49,7 +49,13 @@ class CommandRun(Task):
     """Sent on the console's connection or, for a `redis-cli` line, on one of its own."""
 
     def __init__(
-        self, console: Console, client: Client, argv: Argv, *, protocol: int = 2, raw: bool = False
+        self,
+        console: Console,
+        client: CommandSender,
+        argv: Argv,
+        *,
+        protocol: int = 2,
+        raw: bool = False,
     ) -> None:
         self.console = console
         self.client = client

@@ -6,7 +6,7 @@ A console pickles whole, which is what makes checkpoints possible.
 from __future__ import annotations
 
 from lab.clients.discovery import Discovery
-from lab.clients.exchange import Client, Exchange
+from lab.clients.exchange import CommandSender, Exchange
 from lab.clients.policy import Policy
 from lab.clients.simple import SimpleClient
 from lab.clients.smart import SmartClient
@@ -24,7 +24,7 @@ class Console:
         self.policy = Policy()  # for the smart client
         self.protocol = 2
         self.tab = 1
-        self._other_tabs: dict[int, tuple[Client, str, Policy, int]] = {}
+        self._other_tabs: dict[int, tuple[CommandSender, str, Policy, int]] = {}
         self.raw = False
         self.background: list[Task] = []
         self.asking: Task | None = None  # the tool whose question the next line answers
@@ -32,7 +32,7 @@ class Console:
         running = (server.address for server in world.servers.values() if server.process)
         address = next(running, Address(LOOPBACK, world.setup.first_port))
         terminal = world.terminal()
-        self.client: Client = SimpleClient(terminal, address, follow=True)
+        self.client: CommandSender = SimpleClient(terminal, address, follow=True)
         if socket := world.plug_in(terminal, address):
             self.client.connections.adopt(address, socket)
 
@@ -47,7 +47,7 @@ class Console:
         self.client = self._new_client(address, keep_old)
         self.protocol = 2
 
-    def _new_client(self, address: Address, keep_old: bool) -> Client:
+    def _new_client(self, address: Address, keep_old: bool) -> CommandSender:
         world, old = self.world, self.client
         if isinstance(old, SmartClient) and not keep_old:
             old.discovery.stop_timer()

@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from lab.console.history.session import Session
 from lab.doctor import losses, rearrangement
 from lab.doctor.findings import Finding, find_trouble
-from lab.doctor.layout import Layout
 from lab.doctor.losses import Loss, Outcome
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.slots import SlotSet
 from lab.sim.world import World
 from lab.topology.setup import Setup
+from lab.views.availability import served_slots
+from lab.views.layout import Layout
 
 MAX_NODES = 200
 MAX_NODE_TIMEOUT_MS = 120_000
@@ -44,7 +45,7 @@ class Diagnosis:
     is_down: bool = False  # it serves no slot as it stands, so there is nothing to lose
     rows: list[Row] = field(default_factory=list)
     plan: rearrangement.Plan = field(default_factory=rearrangement.Plan)
-    failed_step: rearrangement.Step | None = None  # one that did not work in the simulation
+    failed_step: rearrangement.RoleChange | None = None  # one that did not work in the simulation
     rows_after: list[Row] = field(default_factory=list)
 
     @property
@@ -58,7 +59,7 @@ def diagnose(setup: Setup) -> Diagnosis:
         raise LabError(problem.format(nodes=MAX_NODES, ms=MAX_NODE_TIMEOUT_MS))
     diagnosis = Diagnosis(setup, find_trouble(setup))
     rehearsal = _Rehearsal(setup)
-    if not losses.served_slots(rehearsal.world):
+    if not served_slots(rehearsal.world):
         diagnosis.is_down = True
         return diagnosis
     diagnosis.rows = rehearsal.lose_each(1, _("Losing each in turn"))
@@ -117,7 +118,7 @@ class _Rehearsal:
             rows.append(Row(number, loss, roles.get(loss.name, ""), outcome, tuple(self._lines)))
         return rows
 
-    def take(self, step: rearrangement.Step) -> bool:
+    def take(self, step: rearrangement.RoleChange) -> bool:
         """Send the command, and wait as an operator should. Whether it did what it was for."""
         node = self.world.servers[str(step.node.address)].node
         assert node

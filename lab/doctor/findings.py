@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lab.doctor.layout import Layout, Level
 from lab.i18n import N_, _
 from lab.protocol.messages import FAIL, HANDSHAKE, NOADDR, PFAIL, REPLICA
 from lab.protocol.slots import ALL_SLOTS, SlotSet
 from lab.topology import housing
 from lab.topology.setup import Member, Setup
+from lab.views.layout import Layout, Level
 
 IMBALANCE = 0.1  # of an even share. A finished rebalance is well within this
 RANGES_SHOWN = 6

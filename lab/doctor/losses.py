@@ -1,9 +1,7 @@
 """Losing a node, a host or a zone in the simulation, and watching what the survivors do.
 
-A slot is served while a running master owns it, holds the cluster to be up, has the replicas that
-min-replicas-to-write asks for, and is not cut off from most masters. The cluster has recovered when
-every slot that was served is served again. A simulation ends as soon as it has, or the survivors
-have nothing left to try.
+The cluster has recovered when every slot that was served is served again. A simulation ends as soon
+as it has, or the survivors have nothing left to try.
 """
 
 from __future__ import annotations
@@ -13,17 +11,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from lab.doctor.layout import Layout, Level
 from lab.node.cluster.view import Peer
 from lab.node.node import Node
 from lab.node.replication import master
 from lab.parallel import run_all
-from lab.protocol.host import Channel
 from lab.protocol.messages import FAILING, NOADDR
-from lab.protocol.slots import NO_SLOTS, SlotSet
+from lab.protocol.slots import SlotSet
 from lab.sim.world import World
+from lab.views.availability import SAMPLE_PERIOD_MS, served_slots
+from lab.views.layout import Layout, Level
 
-STEP_MS = 100
 # Split votes are tried again every four timeouts, until the replica's data is ten timeouts old.
 PATIENCE_TIMEOUTS = 15
 PATIENCE_MS = 30_000
@@ -90,33 +87,13 @@ def running_nodes(world: World) -> list[Node]:
     return [server.node for server in world.servers.values() if server.node]
 
 
-def served_slots(world: World) -> SlotSet:
-    served = NO_SLOTS
-    for server in world.servers.values():
-        if server.process and not (server.process.frozen or server.process.busy):
-            node = server.process.node
-            is_willing = node.health.ok and master.has_enough_replicas(node)
-            if is_willing and node.view.myself.slots and _reaches_majority(world, node):
-                served |= node.view.myself.slots
-    return served
-
-
-def _reaches_majority(world: World, node: Node) -> bool:
-    faults, view = world.network.faults, node.view
-    if not (faults.partitions or faults.cuts):
-        return True
-    here = node.label(view.myself)
-    cut_off = sum(bool(faults.obstacle(here, node.label(o), Channel.BUS)) for o in view.owners)
-    return len(view.owners) - cut_off >= view.quorum
-
-
 def watch(world: World, wanted: SlotSet) -> Outcome:
     """Run until the wanted slots are served, or it is certain that they will not be."""
     clock, timeout_ms = world.clock, world.setup.node_timeout_ms
     survivors = {node.view.myself.id: node for node in running_nodes(world)}
     started_ms = hopeful_ms = clock.now_ms
     deadline_ms = started_ms + PATIENCE_TIMEOUTS * timeout_ms + PATIENCE_MS
-    clock.run(clock.now_ms + STEP_MS)
+    clock.run(clock.now_ms + SAMPLE_PERIOD_MS)
     affected = missing = wanted - served_slots(world)
     reason: Reason = ""
     while missing:
@@ -126,7 +103,7 @@ def watch(world: World, wanted: SlotSet) -> Outcome:
         grace_ms = 2 * timeout_ms + NEW_REPLICA_MS if reason == "min_replicas" else 0
         if clock.now_ms - hopeful_ms > grace_ms or clock.now_ms >= deadline_ms:
             break
-        clock.run(clock.now_ms + STEP_MS)
+        clock.run(clock.now_ms + SAMPLE_PERIOD_MS)
         missing = wanted - served_slots(world)
     reason = (reason or "no_election") if missing else ""
     return Outcome(reason, clock.now_ms - started_ms, len(affected), len(missing))

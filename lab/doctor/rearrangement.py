@@ -17,13 +17,13 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from lab.doctor.layout import Layout, Level
 from lab.topology.setup import Member
+from lab.views.layout import Layout, Level
 
 MAX_CHOICES = 5000  # of masters, to be tried one by one in search of a shorter plan
 
 
-class Step(NamedTuple):
+class RoleChange(NamedTuple):
     node: Member
     master: Member | None  # the one to replicate, or None to fail over
 
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
 @dataclass
 class Plan:
-    steps: list[Step] = field(default_factory=list)
+    steps: list[RoleChange] = field(default_factory=list)
     is_fewest: bool = True  # false if a shorter plan has not been ruled out
     # The smallest loss against which no placement of these nodes meets each goal.
     replicas_fail_at: Level | None = None
@@ -139,16 +139,16 @@ class _Planner:
         counts = Counter(self.layout.place(master, level) for master in masters)
         return sum(max(count - self.layout.spare_votes, 0) for count in counts.values())
 
-    def steps_for(self, masters: list[Member]) -> list[Step]:
+    def steps_for(self, masters: list[Member]) -> list[RoleChange]:
         steps = []
         for shard, (old, new) in enumerate(zip(self.masters, masters, strict=True)):
             if not self.is_in(new, shard):
-                steps.append(Step(new, old))
+                steps.append(RoleChange(new, old))
             if new is not old:
-                steps.append(Step(new, None))
+                steps.append(RoleChange(new, None))
         for shard, guard in sorted(self.choose_guards(masters, self.guard_level).items()):
             if not self.is_in(guard, shard):
-                steps.append(Step(guard, masters[shard]))
+                steps.append(RoleChange(guard, masters[shard]))
         return steps
 
     def shorten(self, plan: Plan, level: Level) -> None:

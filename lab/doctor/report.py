@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from lab.doctor.diagnosis import Diagnosis, Row
-from lab.doctor.rearrangement import Plan, Step
-from lab.doctor.terminal import print_all
+from lab.doctor.rearrangement import Plan, RoleChange
 from lab.i18n import N_, _
 from lab.topology.shape import Topology
+from lab.views.printing import print_all
 
 OUTCOMES = {
     "no_majority": N_("down: no majority"),
@@ -108,7 +108,7 @@ def _limits(plan: Plan) -> list[str]:
     return [_(sentences[level]) for sentences, level in found if level]
 
 
-def _redis_cli(step: Step) -> str:
+def _redis_cli(step: RoleChange) -> str:
     host, port = step.node.address
     return shlex.join(["redis-cli", "-h", host, "-p", str(port)])
 
@@ -157,7 +157,10 @@ def as_data(topology: Topology, diagnosis: Diagnosis) -> dict[str, object]:
         "healthy": diagnosis.is_healthy,
         "down": diagnosis.is_down,
         "node_timeout_ms": diagnosis.setup.node_timeout_ms,
-        "findings": [finding._asdict() for finding in diagnosis.findings],
+        "findings": [
+            {"kind": finding.kind, "nodes": finding.nodes, "text": finding.text}
+            for finding in diagnosis.findings
+        ],
         "losses": list(map(_row_data, diagnosis.rows)),
         "plan": {
             "commands": [

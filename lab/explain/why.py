@@ -45,7 +45,7 @@ RULES = {
 }
 
 
-class Step(NamedTuple):
+class ChainLink(NamedTuple):
     event: Event
     alike: list[Event]  # the same decision at other nodes
 
@@ -54,16 +54,16 @@ def is_action(event: Event) -> bool:
     return event.kind in ACTIONS or event.reason in ("command", "asked")
 
 
-def chain(world: World, event: Event) -> list[Step]:
+def chain(world: World, event: Event) -> list[ChainLink]:
     """The event, its main cause, that one's main cause, and so on."""
-    steps = [Step(event, [])]
+    steps = [ChainLink(event, [])]
     while causes := _causes(world, event):
         event = causes[0]
         if _gist(event) != _gist(steps[-1].event):
             alike = [c for c in causes if _gist(c) == _gist(event) and c.node != event.node]
-            steps.append(Step(event, [] if is_action(event) else alike))
+            steps.append(ChainLink(event, [] if is_action(event) else alike))
         elif is_action(event):
-            steps.append(Step(event, []))
+            steps.append(ChainLink(event, []))
     return steps
 
 
@@ -109,7 +109,7 @@ def clause(world: World, event: Event) -> str:
     return text[0].lower() + text[1:]
 
 
-def _told(world: World, steps: list[Step]) -> Iterator[str]:
+def _told(world: World, steps: list[ChainLink]) -> Iterator[str]:
     yield sentence(world, steps[0].event)
     for effect, (event, alike) in pairwise(steps):
         link = _("after {cause}") if is_action(effect.event) else _("because {cause}")

@@ -126,8 +126,11 @@ def as_data(audit: KeyAudit) -> dict[str, object]:
             {"name": master.name, "slots": len(master.slots), "keys": keys}
             for master, keys in audit.spread
         ],
-        "hot_slots": [hot._asdict() for hot in audit.hot_slots],
-        "hot_tags": [{**hot._asdict(), "tag": printable(hot.tag)} for hot in audit.hot_tags],
+        "hot_slots": [{"slot": hot.slot, "keys": hot.keys} for hot in audit.hot_slots],
+        "hot_tags": [
+            {"tag": printable(hot.tag), "slot": hot.slot, "keys": hot.keys}
+            for hot in audit.hot_tags
+        ],
         "tags_exact": audit.tags_are_exact,
         "empty_tags": _sightings_data(audit.empty_tags),
         "unclosed_tags": _sightings_data(audit.unclosed_tags),

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable
+from typing import Any, cast
 
 from lab.clients.exchange import Exchange, Hop
 from lab.protocol.host import Answer, Request
 from lab.protocol.messages import Address
 from lab.protocol.replies import Error
 from lab.protocol.resp import ProtocolError, RequestParser, encode_reply
-
-if TYPE_CHECKING:
-    from lab.serve.gateway import Gateway
+from lab.sim.world import World
 
 MAX_UNANSWERED = 10_000  # past this, as at a frozen node, the client's socket is left to fill up
 MAX_UNREAD_BYTES = 256 * 2**20
@@ -21,10 +20,17 @@ HTTP_WORDS = (b"post", b"host:")  # a web page can aim a request at a loopback p
 
 
 class Bridge(asyncio.Protocol):
-    def __init__(self, gateway: Gateway, address: Address) -> None:
-        self._gateway = gateway
+    def __init__(
+        self,
+        world: World,
+        address: Address,
+        pump: Callable[[], None],
+        on_answer: Callable[[Exchange], None],
+    ) -> None:
+        """`pump` brings the simulation up to the present. `on_answer` sees each exchange end."""
+        self._world, self._pump, self._on_answer = world, pump, on_answer
         self._address = address
-        self._terminal = gateway.session.world.terminal()
+        self._terminal = world.terminal()
         self._terminal.attach(self)
         self._parser = RequestParser()
         self._protocol = 2
@@ -33,7 +39,7 @@ class Bridge(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        world = self._gateway.session.world
+        world = self._world
         self._socket = world.plug_in(self._terminal, self._address)
         if self._socket:
             world.network.make_instant(self._socket)
@@ -44,7 +50,7 @@ class Bridge(asyncio.Protocol):
         self._terminal.close(self._socket)
 
     def data_received(self, data: bytes) -> None:
-        self._gateway.pump()
+        self._pump()
         try:
             for argv in self._parser.feed(data):
                 if argv[0].lower() in HTTP_WORDS:
@@ -54,7 +60,7 @@ class Bridge(asyncio.Protocol):
                 self._terminal.send(self._socket, Request(argv))
         except ProtocolError as error:
             self._last_words = error.reply
-        self._gateway.pump()
+        self._pump()
         self._regulate()
 
     def receive(self, socket: int, payload: Any) -> None:
@@ -65,7 +71,7 @@ class Bridge(asyncio.Protocol):
         if self._unanswered and not payload.pushed:
             exchange = self._unanswered.popleft()
             exchange.hops.append(Hop(self._address, payload))
-            self._gateway.recent.append(exchange)
+            self._on_answer(exchange)
             self._protocol = exchange.protocol_after(self._protocol)
         if not self._transport.is_closing():
             self._transport.write(encode_reply(payload.reply, self._protocol))

@@ -37,7 +37,7 @@ def on_loopback(setup: Setup, first_port: int) -> Setup:
 class Port:
     """Bound at once, so that a busy port is an error here and now."""
 
-    def __init__(self, gateway: Gateway, address: Address) -> None:
+    def __init__(self, address: Address, bridge: Callable[[], Bridge]) -> None:
         try:
             self._socket = socket.create_server(address, backlog=511)
         except OSError as error:
@@ -45,7 +45,6 @@ class Port:
             raise LabError(
                 _("Cannot listen on {address}: {why}.").format(address=address, why=why)
             ) from None
-        bridge = partial(Bridge, gateway, address)
         loop = asyncio.get_running_loop()
         self._serving = loop.create_task(loop.create_server(bridge, sock=self._socket, backlog=511))
 
@@ -69,7 +68,7 @@ class Gateway:
         self._seen_event = session.world.journal.last_id
         try:
             for address in self._wanted():
-                self._ports[address] = Port(self, address)
+                self._ports[address] = self._open(address)
         except LabError as error:
             self.close()
             raise LabError(
@@ -99,6 +98,10 @@ class Gateway:
             port.close()
         self._ports.clear()
 
+    def _open(self, address: Address) -> Port:
+        world = self.session.world  # a served session cannot be rewound, so this stays its world
+        return Port(address, partial(Bridge, world, address, self.pump, self.recent.append))
+
     def _wanted(self) -> list[Address]:
         servers = self.session.world.servers.values()
         return [s.address for s in servers if s.process and s.address.host == LOOPBACK]
@@ -112,7 +115,7 @@ class Gateway:
             if address not in self._ports:
                 self._ports[address] = None
                 try:
-                    self._ports[address] = Port(self, address)
+                    self._ports[address] = self._open(address)
                 except LabError as error:
                     self.warn(
                         _("{error} The node runs, but real clients cannot reach it.").format(

@@ -14,15 +14,25 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from lab.doctor.terminal import print_all
 from lab.errors import LabError
 from lab.files import open_text
 from lab.i18n import _
 from lab.protocol.display import printable
 from lab.sweep.runs import Run, Sweep
+from lab.views.printing import print_all
 
 PLOT_COLUMNS, PLOT_ROWS = 76, 11
-CSV_HEADER = ("setting", *Run._fields)
+# The public names of what a run measured: keys in JSON, and columns in CSV.
+RUN_FIELDS: dict[str, Callable[[Run], object]] = {
+    "value": lambda run: run.value,
+    "seed": lambda run: run.seed,
+    "downtime_ms": lambda run: run.downtime_ms,
+    "recovered": lambda run: run.recovered,
+    "failovers": lambda run: run.failovers,
+    "acknowledged_writes": lambda run: run.acknowledged_writes,
+    "lost_writes": lambda run: run.lost_writes,
+}
+CSV_HEADER = ("setting", *RUN_FIELDS)
 
 
 def show(sweep: Sweep) -> None:
@@ -86,14 +96,18 @@ def as_data(sweep: Sweep) -> dict[str, object]:
     return {
         "scenario": sweep.scenario.name,
         "setting": sweep.setting,
-        "runs": [run._asdict() for run in sweep.runs],
+        "runs": [_run_data(run) for run in sweep.runs],
     }
+
+
+def _run_data(run: Run) -> dict[str, object]:
+    return {name: read(run) for name, read in RUN_FIELDS.items()}
 
 
 def as_csv(sweep: Sweep) -> str:
     """No cell can be a formula: each is a number, or a word that a setting accepts."""
     text = io.StringIO()
-    rows = [CSV_HEADER, *((sweep.setting, *run) for run in sweep.runs)]
+    rows = [CSV_HEADER, *((sweep.setting, *_run_data(run).values()) for run in sweep.runs)]
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 

@@ -1,6 +1,6 @@
 """One scenario, run for each value of a setting and each of many seeds.
 
-Downtime is the time during which some slot is not served, in the sense of `losses.served_slots`.
+Downtime is the time during which some slot is not served, as `lab.views.availability` defines it.
 Lost writes are the ledger's: acknowledged, and no longer readable at the end.
 """
 
@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from lab.console.history.scripts import run_script
 from lab.console.history.session import Session
-from lab.doctor.losses import STEP_MS, served_slots
 from lab.errors import LabError
 from lab.i18n import _
 from lab.node.settings import OPTIONS
@@ -23,6 +22,7 @@ from lab.sim.world import World
 from lab.sweep.scenarios import Scenario, find_scenario
 from lab.topology.redis_conf import NODE_TIMEOUT, is_per_node
 from lab.topology.setup import Setup
+from lab.views.availability import SAMPLE_PERIOD_MS, served_slots
 
 MAX_RUNS = 10_000
 MAX_NODE_TIMEOUT_MS = 600_000
@@ -134,5 +134,5 @@ class _DowntimeMeter:
 
     def _sample(self) -> None:
         if self.is_down() and self._wanted:
-            self.down_ms += STEP_MS
-        self._world.clock.call_at(self._world.clock.now_ms + STEP_MS, self._sample)
+            self.down_ms += SAMPLE_PERIOD_MS
+        self._world.clock.call_at(self._world.clock.now_ms + SAMPLE_PERIOD_MS, self._sample)

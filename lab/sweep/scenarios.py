@@ -6,12 +6,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.doctor.layout import Layout
-from lab.doctor.losses import served_slots
 from lab.errors import LabError
 from lab.files import read_text
 from lab.i18n import N_, _
 from lab.sim.world import World
+from lab.views.availability import served_slots
+from lab.views.layout import Layout
 
 WRITES_PER_SECOND = 50
 STALL_S = 3

@@ -43,7 +43,7 @@ TONES: dict[Kind, Tone] = {
 
 
 @dataclass
-class Step:
+class DiagramLine:
     """One line of the diagram: packets or events, never both."""
 
     at_ms: int
@@ -51,7 +51,7 @@ class Step:
     events: list[Event]
     number: int = 0  # of the first packet
 
-    def absorb(self, earlier: Step) -> bool:
+    def absorb(self, earlier: DiagramLine) -> bool:
         if self.packets and earlier.packets:
             mine, theirs = self.packets[0], earlier.packets[0]
             alike = (
@@ -127,7 +127,7 @@ def _most_involved(world: World, routine: bool, width: int) -> list[str]:
     return names
 
 
-def _steps(world: World, columns: list[str], routine: bool) -> Iterator[Step]:
+def _steps(world: World, columns: list[str], routine: bool) -> Iterator[DiagramLine]:
     """Newest first. Within a millisecond, packets are taken to come before decisions."""
     origin_ms, landmarks = world.clock.origin_ms, world.network.landmarks
     seen = [e for e in _recent_events(world) if e.node in columns or e.node not in world.servers]
@@ -145,13 +145,13 @@ def _steps(world: World, columns: list[str], routine: bool) -> Iterator[Step]:
         )
 
     packets = (
-        Step(packet.arrived_ms - origin_ms, [packet], [], number)
+        DiagramLine(packet.arrived_ms - origin_ms, [packet], [], number)
         for number, packet in packet_summary.remembered(world).items()
         if packet.source in columns
         and packet.target in columns
         and (routine or matters(number, packet))
     )
-    events = (Step(event.at_ms, [], [event]) for event in decisions)
+    events = (DiagramLine(event.at_ms, [], [event]) for event in decisions)
     step = None
     for earlier in merge(events, packets, key=lambda step: step.at_ms, reverse=True):
         if not (step and step.absorb(earlier)):
@@ -187,12 +187,12 @@ class Diagram:
         names = [head._replace(text=head.text.ljust(self.pitch)) for head in self.heads]
         return Row([Span(" " * self.margin), *names])
 
-    def draw(self, step: Step) -> Sheet:
+    def draw(self, step: DiagramLine) -> Sheet:
         self._clear()
         time = f"{step.at_ms / 1000:.3f}"
         return self._arrow(step, time) if step.packets else self._decision(step, time)
 
-    def _arrow(self, step: Step, time: str) -> Sheet:
+    def _arrow(self, step: DiagramLine, time: str) -> Sheet:
         packet = step.packets[0]
         name, tone = packet_summary.type_of(packet.payload), tone_of(packet)
         gist = packet_summary.gist(self.world, packet.payload)
@@ -214,7 +214,7 @@ class Diagram:
         hint = f"#{step.number} {name} {gist}"
         return [self._row(time, hint, opens=f"#{step.number}")]
 
-    def _decision(self, step: Step, time: str) -> Sheet:
+    def _decision(self, step: DiagramLine, time: str) -> Sheet:
         event = step.events[0]
         tone, said = TONES.get(event.kind, "strong"), sentence(self.world, event)
         marks = [self.x[each.node] for each in step.events if each.node in self.x]

@@ -8,10 +8,10 @@ from lab.cli import main
 from lab.cli.options import make_setup
 from lab.doctor.diagnosis import diagnose, session_for
 from lab.doctor.findings import find_trouble
-from lab.doctor.losses import served_slots
 from lab.errors import LabError
 from lab.protocol.messages import NOADDR, PFAIL
 from lab.protocol.slots import ALL_SLOTS
+from lab.views.availability import served_slots
 from tests.doctor.clusters import placed
 
 TOPOLOGIES = Path(__file__).parents[1] / "data" / "topologies"

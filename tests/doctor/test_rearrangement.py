@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lab.doctor.layout import Layout
 from lab.doctor.rearrangement import mend
+from lab.views.layout import Layout
 from tests.doctor.clusters import placed
 
 

@@ -13,7 +13,7 @@ from lab.protocol.slots import ALL_SLOTS, NO_SLOTS, SlotSet, key_slot
 from lab.sim.world import World
 
 
-class Finding(NamedTuple):
+class Violation(NamedTuple):
     message: str
     at_ms: int
 
@@ -92,7 +92,7 @@ def _value(node: Node, key: str) -> object:
     return node.db.values.get(key.encode())
 
 
-def lost_writes(world: World) -> Finding | None:
+def lost_writes(world: World) -> Violation | None:
     ledger = world.ledger
     if not ledger.lost:
         return None
@@ -101,11 +101,11 @@ def lost_writes(world: World) -> Finding | None:
     )
     first = next((event for event in ledger.losses if event.kind is Kind.WRITES_LOST), None)
     if first is None:
-        return Finding(text, world.now_ms)
-    return Finding(f"{text}\n{sentence(world, first)}", first.at_ms)
+        return Violation(text, world.now_ms)
+    return Violation(f"{text}\n{sentence(world, first)}", first.at_ms)
 
 
-def two_winners(world: World) -> Finding | None:
+def two_winners(world: World) -> Violation | None:
     winners: dict[int, Event] = {}
     for event in world.journal.events:
         if event.kind is not Kind.PROMOTED or event.reason != "elected":
@@ -115,7 +115,7 @@ def two_winners(world: World) -> Finding | None:
             both = [voter for voter in _voters(world, first) if voter in _voters(world, event)]
             text = _("Two winners in epoch {epoch}: {one} and {other}.\n{voters} voted for both.")
             names = {"one": first.node, "other": event.node, "voters": ", ".join(both)}
-            return Finding(text.format(epoch=event.facts["epoch"], **names), event.at_ms)
+            return Violation(text.format(epoch=event.facts["epoch"], **names), event.at_ms)
     return None
 
 

@@ -14,7 +14,7 @@ from lab.protocol.replies import Argv, Error, Reply
 from lab.sim.cluster import Connection, NodeName
 
 if TYPE_CHECKING:
-    from lab.course.exercises.cluster import RecordedCluster
+    from lab.course.exercises.recorded_cluster import RecordedCluster
 
 
 @dataclass(frozen=True)

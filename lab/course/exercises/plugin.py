@@ -19,8 +19,8 @@ import pytest
 
 from lab.console.history import session_file
 from lab.course.exercises import code
-from lab.course.exercises.cluster import RecordedCluster
 from lab.course.exercises.pack import FAILURES, TEACHER, Exercise
+from lab.course.exercises.recorded_cluster import RecordedCluster
 from lab.course.exercises.scores import Mark, Score
 from lab.errors import LabError
 from lab.files import read_text

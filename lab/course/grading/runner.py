@@ -57,7 +57,7 @@ class Graded:
     sessions: dict[str, bytes] = field(default_factory=dict)
 
 
-class Job:
+class Grading:
     def __init__(self, exercise: Exercise, submission: Submission, conditions: Conditions) -> None:
         self._exercise, self._submission, self._conditions = exercise, submission, conditions
         self._scratch = TemporaryDirectory(prefix="lab-grade-", ignore_cleanup_errors=True)
@@ -159,11 +159,11 @@ def grade_all(
 ) -> Iterator[Graded]:
     """Each result as it is ready."""
     _processes.set_forkserver_preload([f"{__package__}.warm"])
-    waiting, running = iter(submissions), list[Job]()
+    waiting, running = iter(submissions), list[Grading]()
     try:
         while True:
             while len(running) < jobs and (submission := next(waiting, None)):
-                running.append(Job(exercise, submission, conditions))
+                running.append(Grading(exercise, submission, conditions))
             if not running:
                 return
             wait([job.process.sentinel for job in running], POLL_S)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel, ConfigDict
 
 from lab.course.exercises.pack import TEACHER, Document, Exercise, read_document
-from lab.course.grading.runner import Graded, Submission, grade_all
+from lab.course.grading.runner import Graded, Submission, grade_all, grade_one
 from lab.course.grading.worker import Conditions
 from lab.errors import LabError
 from lab.files import read_text
@@ -48,6 +48,15 @@ def edited_solution(exercise: Exercise, trial: Trial) -> bytes:
             )
         text = text.replace(old, new)
     return text.encode()
+
+
+def prove_solution(exercise: Exercise, conditions: Conditions) -> None:
+    """Nobody is graded under conditions in which the teacher's own answer fails."""
+    if exercise.solution.is_file():
+        solution = Submission("solution", exercise.solution.read_bytes())
+        for mark in grade_one(exercise, solution, conditions).score.failed:
+            text = _("With this seed and these limits, even the solution fails {test!r}: {why}")
+            raise LabError(text.format(test=mark.title, why=mark.message))
 
 
 def faults_of(exercise: Exercise, conditions: Conditions, jobs: int = 1) -> Iterator[str]:

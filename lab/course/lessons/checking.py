@@ -10,11 +10,11 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from lab.course.lessons.conditions import Condition
-from lab.course.lessons.documents import Place
 from lab.course.lessons.library import LessonFile, course_folder, lesson_paths, name_of
 from lab.course.lessons.model import Do, Predict, Watch
-from lab.course.lessons.parts import Text
 from lab.course.lessons.player import Player
+from lab.course.lessons.value_types import Text
+from lab.course.yaml_file import Place
 from lab.errors import LabError
 from lab.i18n import LANGUAGES, _, language, set_language
 from lab.parallel import run_all

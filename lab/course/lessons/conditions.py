@@ -9,14 +9,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from lab.course.lessons.parts import Abbreviated, Expected, Lines, Part, Word
+from lab.course.lessons.value_types import Abbreviated, Expected, LessonData, Lines, Word
 from lab.node.settings import OPTIONS
 from lab.protocol.events import Kind
 
 SOME = Expected(min=1)
 
 
-class Answered(Part):
+class Answered(LessonData):
     """What a console line gave."""
 
     output: Expected | None = Field(None, description="All that it printed.")
@@ -53,7 +53,7 @@ class Happened(Abbreviated):
     since: Literal["step", "start"] = "step"
 
 
-class NodeFacts(Part):
+class NodeFacts(LessonData):
     """A node as it sees itself."""
 
     state: Literal["running", "frozen", "stopped"] | None = None
@@ -76,7 +76,7 @@ class SomeNodes(NodeFacts):
     count: Expected = SOME
 
 
-class Slot(Part):
+class Slot(LessonData):
     number: Annotated[int, Field(ge=0, le=16383)] | None = None
     of: Word | None = Field(None, description="A key, in place of the number.")
     owner: Word | None = Field(None, description="A node, or none.")
@@ -91,7 +91,7 @@ class Slot(Part):
         return self
 
 
-class Setting(Part):
+class Setting(LessonData):
     name: str
     value: Word
     node: Word | None = Field(None, description="Otherwise every running node.")
@@ -112,7 +112,7 @@ class Key(Abbreviated):
     exists: bool = True
 
 
-class Keys(Part):
+class Keys(LessonData):
     """The keys on running masters, or on one node, whose names contain some text."""
 
     like: Word = "*"
@@ -122,13 +122,13 @@ class Keys(Part):
     masters: Expected | None = Field(None, description="How many nodes they are on.")
 
 
-class Client(Part):
+class Client(LessonData):
     mode: Literal["plain", "follow", "smart"] | None = None
     node: Word | None = None
     cache: Literal["fresh", "stale"] | None = None
 
 
-class Workload(Part):
+class Workload(LessonData):
     """Counts, added up over every workload unless one is named."""
 
     number: int | None = None
@@ -142,13 +142,13 @@ class Workload(Part):
     errors: dict[str, Expected] = Field({}, description="By kind, over the whole run.")
 
 
-class Ledger(Part):
+class Ledger(LessonData):
     acknowledged: Expected | None = None
     lost: Expected | None = None
     unreplicated: Expected | None = None
 
 
-class Bus(Part):
+class Bus(LessonData):
     """The whole cluster bus, each second, as `:packets load` measures it."""
 
     packets: Expected | None = None

@@ -16,8 +16,8 @@ from lab.console.console import Console
 from lab.console.history.session import Result
 from lab.console.tool_run import ToolRun
 from lab.course.lessons import conditions as c
-from lab.course.lessons.parts import Expected, contains
 from lab.course.lessons.probing import probe
+from lab.course.lessons.value_types import Expected, contains
 from lab.errors import LabError
 from lab.node.node import Node
 from lab.protocol.messages import FAIL, HANDSHAKE, PFAIL

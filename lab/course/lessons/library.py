@@ -8,9 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from lab.course.content import content_folder
-from lab.course.lessons.documents import Document
 from lab.course.lessons.model import Index, Lesson
-from lab.course.lessons.parts import Text
+from lab.course.lessons.value_types import Text
+from lab.course.yaml_file import Document
 from lab.errors import LabError
 from lab.i18n import _
 

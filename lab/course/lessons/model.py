@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from lab.course.lessons.conditions import Condition
-from lab.course.lessons.parts import Lines, Part, Text, Word
+from lab.course.lessons.value_types import LessonData, Lines, Text, Word
 from lab.errors import LabError
 from lab.topology.setup import Setup
 
@@ -16,7 +16,7 @@ PanelName = Literal[
 ]
 
 
-class Cluster(Part):
+class Cluster(LessonData):
     masters: int = Setup.masters
     replicas: int = Setup.replicas
     node_timeout_ms: int = Setup.node_timeout_ms
@@ -36,7 +36,7 @@ class Cluster(Part):
         return Setup(self.masters, self.replicas, self.node_timeout_ms, seed, config=self.config)
 
 
-class BaseStep(Part):
+class BaseStep(LessonData):
     panel: Annotated[PanelName, BeforeValidator(lambda name: str(name).lower())] | None = None
     run: Lines = Field([], description="Run as the step opens or, in predict, after the guess.")
     expect: Condition | None = Field(None, description="What the prose claims, once it is over.")
@@ -46,7 +46,7 @@ class Read(BaseStep):
     text: Text = Field(alias="read")
 
 
-class Choice(Part):
+class Choice(LessonData):
     text: Text
     when: Condition
 
@@ -98,12 +98,12 @@ Step = Annotated[
 ]
 
 
-class Ending(Part):
+class Ending(LessonData):
     remember: list[Text] = Field(min_length=1)
     commands: Lines = Field([], description="For real Redis. They are shown, and never run.")
 
 
-class Lesson(Part):
+class Lesson(LessonData):
     """A Cluster Lab lesson."""
 
     version: Literal[1]
@@ -118,7 +118,7 @@ class Lesson(Part):
     ending: Ending
 
 
-class Index(Part):
+class Index(LessonData):
     """The chapters of a folder of lessons."""
 
     version: Literal[1]

@@ -7,7 +7,7 @@ import pytest
 from lab import Cluster, LabError, NoReply
 from lab.console.history import session_file
 from lab.console.history.scripts import open_session
-from lab.course.exercises import cluster as recorded
+from lab.course.exercises import recorded_cluster as recorded
 from lab.course.exercises.rules import load_rules
 from lab.testing import RecordedCluster
 from lab.topology.setup import Setup

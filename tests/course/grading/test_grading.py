@@ -130,7 +130,7 @@ def test_each_gets_the_right_score_and_reason(grades):
 
 def test_a_sleeper_is_stopped_by_the_wall_clock(key_slot):
     answer = with_mishap(key_slot.solution.read_text(), "import time; time.sleep(999)")
-    job = runner.Job(key_slot, runner.Submission("sleeper", answer.encode()), Conditions())
+    job = runner.Grading(key_slot, runner.Submission("sleeper", answer.encode()), Conditions())
     try:
         while not job._plan:
             job.process.join(0.05)

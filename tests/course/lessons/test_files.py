@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from lab.cli import main
 from lab.course.lessons.checking import check
 from lab.course.lessons.library import LessonFile, course_folder, lesson_paths
-from lab.course.lessons.parts import Text
+from lab.course.lessons.value_types import Text
 from lab.errors import LabError
 from tests.course.lessons.lesson_kit import INCIDENT, SAMPLE, write_lesson
 

@@ -24,11 +24,11 @@ _PUNCTUATION = "[\u3000-\u303f\uff00-\uffef]"
 _FOLD = re.compile(f"(?<={_WIDE}) (?={_WIDE})|(?<={_PUNCTUATION}) | (?={_PUNCTUATION})")
 
 
-class Part(BaseModel):
+class LessonData(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Abbreviated(Part):
+class Abbreviated(LessonData):
     """A mapping that may also be written as just its main value."""
 
     SHORT_FORMS: ClassVar[dict[type, str]]  # the key that a bare value of each type stands for
