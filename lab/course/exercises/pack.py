@@ -10,14 +10,14 @@ import shutil
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from lab.course.content import content_folder
+from lab.course.yaml_file import Dialect, WholeNumber, YamlFile
 from lab.errors import LabError
-from lab.files import read_text
 from lab.i18n import _
 
 MANIFEST = "lab-exercise.yaml"
@@ -25,40 +25,23 @@ TEACHER = "teacher"
 FAILURES = "failures"
 CLUTTER = (".*", "__pycache__", FAILURES)
 MAX_FILE_BYTES = 1_000_000
+PACK_YAML = Dialect(yaml.SafeLoader, MAX_FILE_BYTES, all_of_yaml=True)
 
 
-class Document(BaseModel):
-    """A YAML file that a teacher writes."""
+class PackData(BaseModel):
+    """Any part of a pack's YAML files."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    version: Literal[1]
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Manifest(Document):
+class Manifest(PackData):
+    version: Annotated[Literal[1], WholeNumber]
     name: str = Field(pattern=r"^\w[\w-]*$")
     title: str
     topic: str = ""
-    order: int = 0
+    order: Annotated[int, WholeNumber] = 0
     answer: str = Field(pattern=r"^\w[\w-]*\.(py|lab)$")  # the one file that the student writes
     hints: list[str] = []
-
-
-Kind = TypeVar("Kind", bound=Document)
-
-
-def read_document(path: Path, kind: type[Kind]) -> Kind:
-    try:
-        return kind.model_validate(yaml.safe_load(read_text(path, MAX_FILE_BYTES)))
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"line {mark.line + 1}: " if mark else ""
-        raise LabError(f"{path}: {where}{getattr(error, 'problem', error)}.") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"]))
-        problem = f"{field}: {first['msg']}." if field else _("It must hold `name: value` lines.")
-        raise LabError(f"{path}: {problem}") from None
 
 
 @dataclass(frozen=True)
@@ -68,7 +51,7 @@ class Exercise:
 
     @classmethod
     def read(cls, folder: Path) -> Exercise:
-        return cls(folder.resolve(), read_document(folder / MANIFEST, Manifest))
+        return cls(folder.resolve(), YamlFile(folder / MANIFEST, PACK_YAML).as_a(Manifest))
 
     @classmethod
     def around(cls, path: Path) -> Exercise | None:

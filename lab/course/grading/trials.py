@@ -7,12 +7,12 @@ lose points with that message. One that does not is another valid answer, and mu
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
-
-from lab.course.exercises.pack import TEACHER, Document, Exercise, read_document
+from lab.course.exercises.pack import PACK_YAML, TEACHER, Exercise, PackData
 from lab.course.grading.runner import Graded, Submission, grade_all, grade_one
 from lab.course.grading.worker import Conditions
+from lab.course.yaml_file import WholeNumber, YamlFile
 from lab.errors import LabError
 from lab.files import read_text
 from lab.i18n import _
@@ -20,21 +20,20 @@ from lab.i18n import _
 STARTER, SOLUTION = "starter", "solution"
 
 
-class Trial(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Trial(PackData):
     name: str
     edits: dict[str, str]
     says: str = ""
 
 
-class Trials(Document):
+class Trials(PackData):
+    version: Annotated[Literal[1], WholeNumber]
     trials: list[Trial]
 
 
 def read_trials(exercise: Exercise) -> list[Trial]:
     path = exercise.folder / TEACHER / "trials.yaml"
-    return read_document(path, Trials).trials if path.is_file() else []
+    return YamlFile(path, PACK_YAML).as_a(Trials).trials if path.is_file() else []
 
 
 def edited_solution(exercise: Exercise, trial: Trial) -> bytes:

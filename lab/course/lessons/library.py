@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+import yaml
+
 from lab.course.content import content_folder
 from lab.course.lessons.model import Index, Lesson
 from lab.course.lessons.value_types import Text
-from lab.course.yaml_file import Document
+from lab.course.yaml_file import Dialect, YamlFile
 from lab.errors import LabError
 from lab.i18n import _
 
 INDEX = "index.yaml"
 SUFFIXES = (".yaml", ".yml")
+LESSON_YAML = Dialect(yaml.CSafeLoader, max_bytes=200_000, all_of_yaml=False)
 
 
 def course_folder() -> Path:
@@ -62,12 +65,12 @@ def paths_at(path: Path) -> list[Path]:
 
 @dataclass(frozen=True)
 class LessonFile:
-    document: Document
+    document: YamlFile
     lesson: Lesson
 
     @classmethod
     def read(cls, path: Path) -> LessonFile:
-        document = Document(path)
+        document = YamlFile(path, LESSON_YAML)
         return cls(document, document.as_a(Lesson))
 
     @property
@@ -94,7 +97,7 @@ class Course:
     def read(cls, path: Path) -> Course:
         """A folder, or one file as a course by itself."""
         index = path / INDEX
-        chapters = Document(index).as_a(Index).chapters if index.is_file() else {}
+        chapters = YamlFile(index, LESSON_YAML).as_a(Index).chapters if index.is_file() else {}
         files = [LessonFile.read(each) for each in paths_at(path)]
         return cls(chapters, sorted(files, key=lambda file: file.lesson.chapter))
 

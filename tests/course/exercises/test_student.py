@@ -122,9 +122,9 @@ def test_a_teachers_pack(lab, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version: 1", "version: 2", "version: Input should be 1"),
-        ("greet.py", "../greet.py", "answer: String should match"),
-        ("title:", "titel:", "title: Field required"),
+        ("version: 1", "version: 2", "line 1: This is format version 2. It needs a newer"),
+        ("greet.py", "../greet.py", "line 4: answer: String should match"),
+        ("title:", "titel:", "line 3: titel is not a key that belongs here. Did you mean title?"),
         ("title:", "title: [", "line "),
     ],
 )
