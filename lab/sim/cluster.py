@@ -3,43 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
-from lab.clients.simple import SimpleClient
+from lab.clients.python_replies import to_python
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.events import Event, Kind
-from lab.protocol.host import Channel
 from lab.protocol.replies import Reply, as_bytes
 from lab.sim import names
+from lab.sim.controls import Controls, DirectControls, NodeName, Send, Traffic
 from lab.sim.start.formation import form
 from lab.sim.status import NodeStatus, status_of
-from lab.sim.world import World
 from lab.topology.setup import Setup
 
-NodeName = int | str
 Word = str | bytes | int | float
-Traffic = Literal["bus", "replication", "client"]
 
 
 class Connection:
-    """A client's connection. Time passes while it waits for a reply."""
+    """A client's connection, from `Cluster.connect`. Time passes while it waits for a reply."""
 
-    def __init__(self, world: World, node: NodeName, follow: bool) -> None:
-        self._world = world
-        self._client = SimpleClient(
-            world.terminal(), names.find_address(world, node), follow=follow
-        )
+    def __init__(self, send: Send) -> None:
+        self._send = send
 
     def command(self, *words: Word, timeout_ms: int = 60_000) -> Reply:
         """The reply. A Redis error is returned as an `Error`, and a dead node as a `NoReply`."""
         if not words:
             raise LabError(_("A command needs at least its name."))
-        client, clock = self._client, self._world.clock
-        exchange = client.send([w if type(w) is bytes else as_bytes(str(w)) for w in words])
-        if not clock.run(clock.now_ms + timeout_ms, lambda: exchange.waiting_on is None):
-            client.connections.give_up(client.address)
-        return exchange.reply
+        argv = [bytes(word) if isinstance(word, bytes) else as_bytes(str(word)) for word in words]
+        return to_python(self._send(argv, timeout_ms))
 
 
 class Cluster:
@@ -53,10 +43,12 @@ class Cluster:
         node_timeout_ms: int = 5000,
         seed: int = 1,
         config: Mapping[str, str] | None = None,
+        _controls: Controls | None = None,  # a subclass's own, around a cluster that it has formed
     ) -> None:
-        self._world = form(
-            Setup(masters, replicas, node_timeout_ms, seed, config=dict(config or {}))
+        self._controls = _controls or DirectControls(
+            form(Setup(masters, replicas, node_timeout_ms, seed, config=dict(config or {})))
         )
+        self._world = self._controls.world  # to look at: every change goes through the controls
         self._connections: dict[NodeName | None, Connection] = {}
 
     @property
@@ -80,7 +72,7 @@ class Cluster:
 
     def connect(self, node: NodeName, *, follow: bool = False) -> Connection:
         """A new connection, which follows redirects only if asked to."""
-        return Connection(self._world, node, follow)
+        return Connection(self._controls.connect(node, follow))
 
     def command(self, *words: Word, node: NodeName | None = None) -> Reply:
         """Send a command to `node` and to no other, or without one, follow redirects."""
@@ -90,42 +82,39 @@ class Cluster:
         return self._connections[node].command(*words)
 
     def run(self, duration_ms: int) -> None:
-        self._world.clock.run(self._world.clock.now_ms + duration_ms)
+        self._controls.run(duration_ms)
 
     def run_until(self, kind: str, *, within_ms: int = 600_000) -> Event | None:
         """Stop at the next event of a kind, such as "promoted". None if none came in time."""
         if kind not in tuple(Kind):
             raise LabError(_("There is no event called {kind!r}.").format(kind=kind))
-        watch, clock = self._world.journal.watch(Kind(kind)), self._world.clock
-        clock.run(clock.now_ms + within_ms, watch.has_seen)
-        return watch.event
+        return self._controls.run_until(Kind(kind), within_ms)
 
     def kill(self, node: NodeName) -> None:
-        self._world.kill(names.find_server(self._world, node))
+        self._controls.kill(node)
 
     def start(self, node: NodeName, *, at: NodeName | None = None) -> None:
         """Restart a node, perhaps `at` a new address, or start a new empty one."""
-        world = self._world
-        world.launch(names.find_address(world, node), names.find_address(world, at) if at else None)
+        self._controls.start(node, at)
 
     def freeze(self, node: NodeName) -> None:
-        self._world.freeze(names.find_server(self._world, node))
+        self._controls.freeze(node)
 
     def thaw(self, node: NodeName) -> None:
-        self._world.thaw(names.find_server(self._world, node))
+        self._controls.thaw(node)
 
     def wipe(self, node: NodeName, *, identity: bool = False) -> None:
         """Delete a stopped node's data and, with `identity`, its nodes.conf."""
-        self._world.wipe(names.find_server(self._world, node), identity=identity)
+        self._controls.wipe(node, identity)
 
     def partition(self, *nodes: NodeName) -> None:
         """Split these nodes from the rest."""
-        self._world.partition(names.find_places(self._world, ",".join(map(str, nodes))))
+        self._controls.partition(nodes)
 
     def cut(
         self, a: NodeName, b: NodeName, *, only: Traffic | None = None, one_way: bool = False
     ) -> None:
-        self._impair(a, b, None, only, one_way)
+        self._controls.impair(a, b, None, only, one_way)
 
     def lag(
         self,
@@ -136,15 +125,8 @@ class Cluster:
         only: Traffic | None = None,
         one_way: bool = False,
     ) -> None:
-        self._impair(a, b, delay_ms, only, one_way)
+        self._controls.impair(a, b, delay_ms, only, one_way)
 
     def heal(self) -> None:
         """Mend every partition, cut and lag."""
-        self._world.heal()
-
-    def _impair(
-        self, a: NodeName, b: NodeName, delay_ms: int | None, only: Traffic | None, one_way: bool
-    ) -> None:
-        sources, targets = (names.find_places(self._world, str(name)) for name in (a, b))
-        channel = Channel(only) if only else None
-        self._world.impair(sources, targets, delay_ms=delay_ms, channel=channel, one_way=one_way)
+        self._controls.heal()

@@ -5,16 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NoReturn, Protocol
 
 from lab.course.exercises.code import message_of
 from lab.protocol.display import format_reply
 from lab.protocol.quoting import join_words
 from lab.protocol.replies import Argv, Error, Reply
-from lab.sim.cluster import Connection, NodeName
+from lab.sim.cluster import Connection
+from lab.sim.controls import NodeName
+from lab.sim.status import NodeStatus
 
-if TYPE_CHECKING:
-    from lab.course.exercises.recorded_cluster import RecordedCluster
+
+class ExerciseCluster(Protocol):
+    """What a network uses of a `RecordedCluster`."""
+
+    @property
+    def now_ms(self) -> int: ...
+
+    def node(self, node: NodeName) -> NodeStatus: ...
+
+    def connect(self, node: NodeName) -> Connection: ...
+
+    def run(self, duration_ms: int) -> None: ...
+
+    def fail(self, message: str) -> NoReturn: ...
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,7 @@ class Request:
 class Network:
     """All that a real client has: connections that follow no redirect, and a clock."""
 
-    def __init__(self, cluster: RecordedCluster) -> None:
+    def __init__(self, cluster: ExerciseCluster) -> None:
         self.requests: list[Request] = []
         self.after_request: Callable[[Request], object] = lambda request: None
         self._cluster = cluster
@@ -56,13 +70,14 @@ class Network:
     def connect(self, node: NodeName) -> Connection:
         """A new connection, to "host:port". If it breaks, its next command dials again."""
         address = self._cluster.node(node).address
-        return self._cluster._open(address, False, partial(self._note, address))
+        return Connection(partial(self._send, address, self._cluster.connect(address)))
 
     def sleep(self, duration_ms: int) -> None:
         """Wait in the cluster's time, which `time.sleep` does not move."""
         self._cluster.run(duration_ms)
 
-    def _note(self, node: str, argv: Argv, reply: Reply) -> None:
+    def _send(self, node: str, connection: Connection, argv: Argv, timeout_ms: int) -> Reply:
+        reply = connection.command(*argv, timeout_ms=timeout_ms)
         request = Request(node, tuple(argv), reply, self.now_ms)
         self.requests.append(request)
         try:
@@ -70,3 +85,4 @@ class Network:
         except AssertionError as error:
             # It passes through the client, whose `except Exception` must not swallow it.
             self._cluster.fail(message_of(error))
+        return reply

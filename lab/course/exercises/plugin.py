@@ -139,8 +139,8 @@ class ExercisePlugin:
         attempt = self.attempts.get(item.nodeid)
         if attempt and call.excinfo:
             message = _explain(call.excinfo.value, attempt.exercise.answer)
-            if attempt.clusters and attempt.clusters[-1]._script_error:
-                message += "\n" + attempt.clusters[-1]._script_error
+            if attempt.clusters and attempt.clusters[-1].recorder.script_error:
+                message += "\n" + attempt.clusters[-1].recorder.script_error
             message = "\n".join(map(printable, message[:MAX_MESSAGE_CHARS].split("\n")))
             replay = _save_session(attempt)
             attempt.mark = replace(attempt.mark, passed=False, message=message, replay=replay)
@@ -214,14 +214,14 @@ def _save_session(attempt: Attempt) -> str:
     """How to open it, or nothing if the test made no cluster."""
     if not attempt.clusters:
         return ""
-    cluster, path = attempt.clusters[-1], attempt.session_path
+    recorder, path = attempt.clusters[-1].recorder, attempt.session_path
     try:
         path.parent.mkdir(exist_ok=True)
-        session_file.write(path, cluster._recording())
+        session_file.write(path, recorder.recording())
     except (OSError, LabError) as error:
         return _("The session could not be saved: {error}").format(error=error)
     words = ["lab", "open", _near(path)]
-    if cluster._session.rules:
+    if recorder.has_own_rules:
         words += ["--rules", _near(attempt.exercise.answer)]
     return _("See it happen: {command}").format(command=shlex.join(words))
 

@@ -7,7 +7,7 @@ import pytest
 from lab import Cluster, LabError, NoReply
 from lab.console.history import session_file
 from lab.console.history.scripts import open_session
-from lab.course.exercises import recorded_cluster as recorded
+from lab.course.exercises import recorder
 from lab.course.exercises.rules import load_rules
 from lab.testing import RecordedCluster
 from lab.topology.setup import Setup
@@ -42,16 +42,44 @@ def test_every_action_replays(cluster, tmp_path):
     cluster.start(7000, at=7010)
     cluster.run(0.5 * 2001)
 
-    session_file.write(tmp_path / "s", cluster._recording())
+    session_file.write(tmp_path / "s", cluster.recorder.recording())
     session, warning = open_session(tmp_path / "s")
     assert (warning, session.world.now_ms) == ("", cluster.now_ms)
     assert tuple(session.world.journal.events) == cluster.events
 
 
-def test_no_action_of_the_api_escapes_the_record():
-    inherited = {n for n in vars(Cluster) if not n.startswith("_")} - set(vars(RecordedCluster))
-    only_look = {"now_ms", "events", "nodes", "node", "lost_writes"}
-    assert inherited - only_look == {"command", "cut", "lag"}  # these call ones that record
+# Arguments for every member of `Cluster`, once 7005 is stopped and 7004 frozen. None: a property.
+CALLS = {
+    **dict.fromkeys(["now_ms", "events", "lost_writes"]),
+    "nodes": (),
+    "node": (7000,),
+    "connect": (7000,),
+    "command": ("SET", "foo", "bar"),
+    "run": (300,),
+    "run_until": ("pfail",),
+    "kill": (7000,),
+    "start": (7005,),
+    "freeze": (7000,),
+    "thaw": (7004,),
+    "wipe": (7005,),
+    "partition": (7000, 7003),
+    "cut": (7000, 7001),
+    "lag": (7000, 7001, 20),
+    "heal": (),
+}
+
+
+@pytest.mark.parametrize("name", [name for name in dir(Cluster) if not name.startswith("_")])
+def test_no_member_of_the_api_escapes_the_record(cluster, name, tmp_path):
+    """A new member fails here until it has a call above, and that call replays."""
+    cluster.console(":kill 7005", ":freeze 7004", ":cut 7002 7003")
+    member = getattr(cluster, name)
+    if CALLS[name] is not None:
+        member(*CALLS[name])
+    session_file.write(tmp_path / "s", cluster.recorder.recording())
+    session, warning = open_session(tmp_path / "s")
+    assert (warning, session.world.now_ms) == ("", cluster.now_ms)
+    assert tuple(session.world.journal.events) == cluster.events
 
 
 @pytest.mark.parametrize("name", [":kill", "redis-cli", "#", "$", ""])
@@ -71,8 +99,8 @@ def test_a_script_cannot_write_or_travel(cluster, line, message, tmp_path, monke
 
 
 def test_budgets_stop_a_runaway(cluster, monkeypatch):
-    monkeypatch.setattr(recorded, "MAX_LINES", 20)
-    monkeypatch.setattr(recorded, "MAX_TIME_MS", 2000)
+    monkeypatch.setattr(recorder, "MAX_LINES", 20)
+    monkeypatch.setattr(recorder, "MAX_TIME_MS", 2000)
     with pytest.raises(pytest.fail.Exception, match="wait never end"):
         RecordedCluster(Setup()).run_script(":run 168h")
     with pytest.raises(pytest.fail.Exception, match="loop never end"):
