@@ -17,7 +17,7 @@ from lab.clients.exchange import Exchange
 from lab.clients.policy import Policy
 from lab.clients.smart import SmartClient
 from lab.protocol.host import Answer
-from lab.protocol.replies import Error, Reply, as_bytes
+from lab.protocol.replies import Error, as_bytes
 
 MAX_IN_FLIGHT = 1000
 SECONDS_KEPT = 600
@@ -229,6 +229,6 @@ def _skewed(even: float, skew: int) -> float:
     return skewed
 
 
-def serial_of(value: Reply) -> int:
-    digits = value[:20].rstrip(b".") if isinstance(value, bytes) else b""
+def serial_of(value: object) -> int:
+    digits = value[:20].rstrip(b".") if isinstance(value, bytes | bytearray) else b""
     return int(digits) if digits.isdigit() else 0

@@ -18,7 +18,7 @@ from lab.i18n import _
 from lab.node.node import Node
 from lab.node.store import patterns
 from lab.node.store.keyspace import Keyspace
-from lab.node.store.values import TYPE_NAMES
+from lab.node.store.values import TYPE_NAMES, String
 from lab.protocol.display import printable, quote
 from lab.protocol.quoting import unescape
 from lab.protocol.replies import as_bytes
@@ -270,8 +270,8 @@ class Placement:
         value = db.values.get(key)
         if value is None:
             return Span(_("no such key"), "dim")
-        if isinstance(value, bytes):
-            text = f'"{self._shown(value) if value else ""}"'
+        if isinstance(value, String):
+            text = f'"{self._shown(bytes(value)) if value else ""}"'
         else:
             text = _("{type} of {count}").format(type=TYPE_NAMES[type(value)], count=len(value))
         if key not in db.deadlines:

@@ -11,6 +11,7 @@ from lab.node.scripting.conversion import BYTES_PER_UNIT, Converter, is_number
 from lab.node.scripting.gate import Gate
 from lab.node.scripting.script import digest
 from lab.node.server.command_table import lookup
+from lab.node.store.values import String
 from lab.protocol.doubles import format_double
 from lab.protocol.replies import Argv, Error, Reply, as_bytes, as_text
 
@@ -73,7 +74,7 @@ class Library:
         if not (command and "write" in command.flags and command.accepts(argv)):
             return 0
         values = [self._gate.node.db.values.get(key, b"") for key in command.keys_in(argv)]
-        return sum(len(v) // BYTES_PER_UNIT if isinstance(v, bytes) else len(v) for v in values)
+        return sum(len(v) // BYTES_PER_UNIT if isinstance(v, String) else len(v) for v in values)
 
     def _error_reply(self, *values: Any) -> Any:
         match values:

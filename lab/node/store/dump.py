@@ -20,7 +20,7 @@ from lab.node.store.encodings import (
     rdb_string,
 )
 from lab.node.store.floats import double
-from lab.node.store.values import Collection, Hash, List, Set, SortedSet, Value
+from lab.node.store.values import Collection, EditedString, Hash, List, Set, SortedSet, Value
 
 RDB_VERSION = 11
 
@@ -57,8 +57,8 @@ def sealed(contents: bytes) -> bytes:
 def _encoded(value: Value) -> bytes:
     items: Iterable[bytes]
     match value:
-        case bytes():
-            return bytes([Encoding.STRING]) + rdb_string(value)
+        case bytes() | EditedString():
+            return bytes([Encoding.STRING]) + rdb_string(bytes(value))
         case List():
             encoding, items = Encoding.LIST, map(rdb_string, value)
         case Set():

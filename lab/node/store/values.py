@@ -1,14 +1,17 @@
-"""The types that a key can hold. A string is plain `bytes`.
+"""The types that a key can hold. A string is plain `bytes` until part of it is changed.
 
 Collections list their members in the order that Redis's compact encodings give: as they were
 added, except that a set which has only ever held integers is in numeric order.
 """
 
 import re
-from bisect import bisect_left, insort
 from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Self, TypeAlias
+
+from sortedcontainers import SortedList
+
+from lab.node.store.indexes import ByArrival, ByNumber, Index, Indexed
 
 _INTEGER = re.compile(rb"0|-?[1-9][0-9]{0,18}")
 
@@ -20,15 +23,35 @@ def as_integer(word: bytes) -> int | None:
     return None
 
 
+class EditedString(bytearray):
+    """A string that is changed in place, so that a change costs only its own length.
+
+    Change it only with `overwrite`. Whatever leaves the keyspace takes `bytes` of it.
+    """
+
+    _frozen: bytes | None = None  # so that the replies to many GETs share one copy
+
+    def overwrite(self, offset: int, patch: bytes) -> None:
+        """Zero bytes fill any gap before `offset`."""
+        self.extend(bytes(max(offset - len(self), 0)))
+        self[offset : offset + len(patch)] = patch
+        self._frozen = None
+
+    def __bytes__(self) -> bytes:
+        if self._frozen is None:
+            self._frozen = bytes(memoryview(self))
+        return self._frozen
+
+
 class List(deque[bytes]):
     pass
 
 
-class Hash(dict[bytes, bytes]):
+class Hash(Indexed[bytes]):
     pass
 
 
-class Set(dict[bytes, None]):
+class Set(Indexed[None]):
     """A dict, because the order of a Python set of bytes differs from run to run.
 
     Grow it only with `add`, and list it with `members`.
@@ -59,18 +82,22 @@ class Set(dict[bytes, None]):
             numbers = self.members()
             self.clear()
             self.update(dict.fromkeys(numbers))
-            self.is_numeric = False
-        self[member] = None
+            self.is_numeric, self._indexes = False, ()
+        self.put(member, None)
         return True
 
     def members(self) -> list[bytes]:
         return sorted(self, key=int) if self.is_numeric else list(self)
 
+    def listed(self) -> Index:
+        """In the order of `members`, without a copy."""
+        return self.ordered(ByNumber if self.is_numeric else ByArrival)
+
 
 Entry: TypeAlias = tuple[float, bytes]
 
 
-class SortedSet(dict[bytes, float]):
+class SortedSet(Indexed[float]):
     """Each member's score, and the same again as `entries`, ordered by score and then by member.
 
     Change it only with `add` and `remove`, which keep the two in step.
@@ -79,31 +106,37 @@ class SortedSet(dict[bytes, float]):
     def __init__(self, scores: Mapping[bytes, float] | None = None) -> None:
         # Adding zero turns -0 into 0, as a small sorted set does in Redis.
         super().__init__((member, score + 0.0) for member, score in (scores or {}).items())
-        self.entries: list[Entry] = sorted((score, member) for member, score in self.items())
+        self.entries = SortedList((score, member) for member, score in self.items())
 
     def add(self, member: bytes, score: float) -> None:
         if member in self:
-            del self.entries[self.rank(member)]
-        self[member] = score + 0.0
-        insort(self.entries, (self[member], member))
+            self.entries.remove((self[member], member))
+        self.put(member, score + 0.0)
+        self.entries.add((self[member], member))
 
     def rank(self, member: bytes) -> int:
-        return bisect_left(self.entries, (self[member], member))
+        return int(self.entries.bisect_left((self[member], member)))
+
+    def at(self, ranks: range) -> list[Entry]:
+        """A run of neighbours, lowest first."""
+        return list(self.entries.islice(ranks.start, ranks.stop)) if ranks else []
 
     def remove(self, ranks: range) -> list[Entry]:
         """Take out a run of neighbours, and return them lowest first."""
-        removed = self.entries[ranks.start : ranks.stop]
-        del self.entries[ranks.start : ranks.stop]
-        for _, member in removed:
-            del self[member]
+        removed = self.at(ranks)
+        for score, member in removed:
+            self.entries.remove((score, member))
+            self.discard(member)
         return removed
 
 
+String: TypeAlias = bytes | EditedString
 Collection: TypeAlias = List | Hash | Set | SortedSet
-Value: TypeAlias = bytes | Collection
+Value: TypeAlias = String | Collection
 
 TYPE_NAMES: dict[type, str] = {
     bytes: "string",
+    EditedString: "string",
     List: "list",
     Hash: "hash",
     Set: "set",
@@ -113,4 +146,4 @@ TYPE_NAMES: dict[type, str] = {
 
 def copy_of(value: Value) -> Value:
     """A value that shares nothing changeable with the original."""
-    return value if isinstance(value, bytes) else type(value)(value)  # type: ignore[arg-type]
+    return bytes(value) if isinstance(value, String) else type(value)(value)  # type: ignore[arg-type]

@@ -1,8 +1,8 @@
 """A string seen as bits. Bit 0 is the highest bit of the first byte."""
 
 from lab.node.commands.arguments import SYNTAX_ERROR, integer, integer_between, keyword
-from lab.node.commands.data.strings import MAX_STRING_BYTES, overwritten, string_span
-from lab.node.commands.data.typed_values import find, read, rewrite
+from lab.node.commands.data.strings import MAX_STRING_BYTES, overwrite, string_span
+from lab.node.commands.data.typed_values import find_string
 from lab.node.server.call import Call, CommandError
 from lab.node.server.command_table import FIRST_KEY, command
 from lab.protocol.replies import Reply
@@ -20,7 +20,8 @@ def _locate(offset: bytes) -> tuple[int, int]:
 )
 def getbit(call: Call, key: bytes, offset: bytes) -> Reply:
     index, mask = _locate(offset)
-    return (int.from_bytes(read(call, key, bytes)[index : index + 1]) & mask).bit_count()
+    text = find_string(call, key) or b""
+    return (int.from_bytes(text[index : index + 1]) & mask).bit_count()
 
 
 @command(
@@ -33,11 +34,11 @@ def getbit(call: Call, key: bytes, offset: bytes) -> Reply:
 def setbit(call: Call, key: bytes, offset: bytes, value: bytes) -> Reply:
     index, mask = _locate(offset)
     is_set = integer_between(value, 0, 1, error="ERR bit is not an integer or out of range")
-    text = read(call, key, bytes)
+    text = find_string(call, key) or b""
     old = int.from_bytes(text[index : index + 1])
     new = old | mask if is_set else old & ~mask
     if new != old or index >= len(text):
-        rewrite(call, key, overwritten(text, index, bytes([new])))
+        overwrite(call, key, text, index, bytes([new]))
     return (old & mask).bit_count()
 
 
@@ -49,7 +50,7 @@ def setbit(call: Call, key: bytes, offset: bytes, value: bytes) -> Reply:
     keys=FIRST_KEY,
 )
 def bitcount(call: Call, key: bytes, *words: bytes) -> Reply:
-    text = find(call, key, bytes)
+    text = find_string(call, key)
     if text is None or not words:
         return int.from_bytes(text or b"").bit_count()
     if len(words) not in (2, 3):
@@ -59,5 +60,7 @@ def bitcount(call: Call, key: bytes, *words: bytes) -> Reply:
         return 0
     unit_bits = 1 if words[2:] and keyword(words[2], b"BYTE", b"BIT") == b"BIT" else 8
     part = string_span(start, end, 8 * len(text) // unit_bits)
-    up_to_end = int.from_bytes(text) >> 8 * len(text) - part.stop * unit_bits
+    stop_bit = part.stop * unit_bits
+    covering = text[part.start * unit_bits // 8 : (stop_bit + 7) // 8]
+    up_to_end = int.from_bytes(covering) >> -stop_bit % 8
     return (up_to_end & (1 << len(part) * unit_bits) - 1).bit_count()

@@ -6,6 +6,7 @@ from lab.node.commands.data.typed_values import read, save
 from lab.node.server.call import Call, CommandError
 from lab.node.server.command_table import FIRST_KEY, command
 from lab.node.store.floats import long_double, long_double_sum
+from lab.node.store.indexes import ByArrival
 from lab.node.store.values import Hash
 from lab.protocol.replies import OK, Pairs, Reply
 
@@ -21,7 +22,8 @@ def hset(call: Call, key: bytes, *words: bytes) -> Reply:
     updates = pairs(call, words)
     fields = read(call, key, Hash)
     old_size = len(fields)
-    fields.update(updates)
+    for field, value in updates:
+        fields.put(field, value)
     return save(call, key, fields) - old_size
 
 
@@ -121,7 +123,7 @@ def hstrlen(call: Call, key: bytes, field: bytes) -> Reply:
 )
 def hdel(call: Call, key: bytes, *names: bytes) -> Reply:
     fields = read(call, key, Hash)
-    removed = sum(fields.pop(name, None) is not None for name in names)
+    removed = sum(map(fields.discard, names))
     if removed:
         save(call, key, fields)
     return removed
@@ -169,7 +171,8 @@ def hincrbyfloat(call: Call, key: bytes, field: bytes, word: bytes) -> Reply:
 )
 def hrandfield(call: Call, key: bytes, *words: bytes) -> Reply:
     if not words:
-        return pick(call, list(read(call, key, Hash)))
+        return pick(call, read(call, key, Hash).ordered(ByArrival))
     count, with_values = sample_request(words, b"WITHVALUES")
-    chosen = sample(call, list(read(call, key, Hash).items()), count)
-    return Pairs(chosen) if with_values else [field for field, _ in chosen]
+    fields = read(call, key, Hash)
+    chosen = sample(call, fields.ordered(ByArrival), count)
+    return Pairs((field, fields[field]) for field in chosen) if with_values else chosen

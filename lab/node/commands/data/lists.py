@@ -1,5 +1,6 @@
 """Lists. The left end is the head, at index 0, and index -1 is the tail."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from lab.node.commands.arguments import (
@@ -197,6 +198,9 @@ def _stretch(call: Call, key: bytes, start: bytes, stop: bytes) -> tuple[List, r
 )
 def lrange(call: Call, key: bytes, start: bytes, stop: bytes) -> Reply:
     items, part = _stretch(call, key, start, stop)
+    after = len(items) - part.stop
+    if after < part.start:  # the tail is nearer
+        return list(islice(reversed(items), after, after + len(part)))[::-1]
     return list(islice(items, part.start, part.stop))
 
 
@@ -226,11 +230,10 @@ def linsert(call: Call, key: bytes, side: bytes, pivot: bytes, element: bytes) -
     return save(call, key, items)
 
 
-def _positions(items: List, element: bytes, *, backwards: bool, within: int = 0) -> list[int]:
-    """Where the element is, looking at only `within` elements from one end unless that is 0."""
+def _distances(items: List, element: bytes, *, backwards: bool, within: int = 0) -> Iterator[int]:
+    """How far each copy is from one end, looking at only `within` elements unless that is 0."""
     looked_at = enumerate(islice(reversed(items) if backwards else items, within or None))
-    steps = [step for step, item in looked_at if item == element]
-    return [len(items) - 1 - step for step in steps] if backwards else steps
+    return (distance for distance, item in looked_at if item == element)
 
 
 @command(
@@ -243,11 +246,14 @@ def _positions(items: List, element: bytes, *, backwards: bool, within: int = 0)
 def lrem(call: Call, key: bytes, word: bytes, element: bytes) -> Reply:
     count = integer(word)
     items = read(call, key, List)
-    doomed = set(_positions(items, element, backwards=count < 0)[: abs(count) or None])
+    limit = min(abs(count), len(items)) or None
+    doomed = list(islice(_distances(items, element, backwards=count < 0), limit))
     if doomed:
-        kept = [item for index, item in enumerate(items) if index not in doomed]
-        items.clear()
-        items.extend(kept)
+        take, put_back = (
+            (items.pop, items.extend) if count < 0 else (items.popleft, items.extendleft)
+        )
+        passed = [take() for _ in range(doomed[-1] + 1)]
+        put_back(item for item in reversed(passed) if item != element)
         save(call, key, items)
     return len(doomed)
 
@@ -276,7 +282,9 @@ def lpos(call: Call, key: bytes, element: bytes, *words: bytes) -> Reply:
         else:
             limits[name] = integer_between(word, 0, error=f"ERR {name.decode()} can't be negative")
     items, within = read(call, key, List), limits.get(b"MAXLEN", 0)
-    found = _positions(items, element, backwards=rank < 0, within=within)[abs(rank) - 1 :]
-    if b"COUNT" in limits:
-        return found[: limits[b"COUNT"] or None]
-    return found[0] if found else None
+    from_rank = islice(
+        _distances(items, element, backwards=rank < 0, within=within), abs(rank) - 1, None
+    )
+    wanted = islice(from_rank, limits.get(b"COUNT", 1) or None)
+    found = [len(items) - 1 - distance if rank < 0 else distance for distance in wanted]
+    return found if b"COUNT" in limits else next(iter(found), None)

@@ -8,22 +8,22 @@ enough for a compact encoding comes back whole.
 
 import heapq
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from zlib import crc32
+from typing import Any
 
 from lab.node.commands.arguments import SYNTAX_ERROR, integer, options
 from lab.node.commands.data.typed_values import read
 from lab.node.server.call import Call, CommandError
 from lab.node.server.command_table import FIRST_KEY, command
+from lab.node.store.indexes import CHECKSUMS, ByArrival, ByChecksum, Indexed, checksum
 from lab.node.store.patterns import selects
 from lab.node.store.values import TYPE_NAMES, Hash, Set, SortedSet
 from lab.protocol.doubles import format_double
 from lab.protocol.replies import Argv, Reply, as_text
 
 _CURSOR = re.compile(rb"(?:([+-]?)0*([0-9]{1,20}))?")
-_CURSORS = 1 << 20
-_MAX_PAGES = 256  # each page reads every name, so the pages of a huge collection grow
+_MAX_PAGES = 256  # the pages of a huge collection grow, so that a scan of it is soon over
 _COMPACT_HASH = _COMPACT_NUMBERS = 512
 _COMPACT_SET = 128
 
@@ -46,24 +46,36 @@ class _Scan:
                 if self.count < 1:
                     raise CommandError(SYNTAX_ERROR)
 
-    def page(self, names: Collection[bytes], whole_up_to: int = 0) -> tuple[bytes, list[bytes]]:
-        """The next cursor, and the names on this page that match."""
-        following = 0
-        if len(names) > whole_up_to:
-            size = max(self.count, len(names) // _MAX_PAGES)
-            places = [crc32(name) % _CURSORS for name in names]
-            nearest = heapq.nsmallest(size + 1, (at for at in places if at >= self.cursor))
-            following = nearest[size - 1] + 1 if len(nearest) > size else 0
-            visited = range(self.cursor, following or _CURSORS)
-            names = [name for name, at in zip(names, places, strict=True) if at in visited]
-        return b"%d" % following, [name for name in names if selects(self.pattern, name)]
+    def page(self, total: int, onward: Iterable[tuple[int, bytes]]) -> tuple[bytes, list[bytes]]:
+        """The next cursor and this page's matches, from the checksums and names yet to visit."""
+        size = max(self.count, total // _MAX_PAGES)
+        names: list[bytes] = []
+        last = following = 0
+        for place, name in onward:
+            if len(names) >= size:
+                following = last + 1
+                if place != last:  # a cursor cannot part names that share a checksum
+                    break
+            names.append(name)
+            last = place
+        return b"%d" % following, self.matching(names)
+
+    def matching(self, names: Iterable[bytes]) -> list[bytes]:
+        return [name for name in names if selects(self.pattern, name)]
 
 
 def _scan_from(cursor: bytes) -> _Scan:
     match = _CURSOR.fullmatch(cursor)
     if not match or int(match[2] or 0) >= 2**64:
         raise CommandError("ERR invalid cursor")
-    return _Scan(int(b"".join(match.groups(b"0"))) % _CURSORS)
+    return _Scan(int(b"".join(match.groups(b"0"))) % CHECKSUMS)
+
+
+def _keys_from(cursor: int, keys: Collection[bytes]) -> Iterator[tuple[int, bytes]]:
+    heap = [(place, key) for key in keys if (place := checksum(key)) >= cursor]
+    heapq.heapify(heap)
+    while heap:
+        yield heapq.heappop(heap)
 
 
 @command(
@@ -75,18 +87,28 @@ def _scan_from(cursor: bytes) -> _Scan:
 def scan(call: Call, cursor: bytes, *words: bytes) -> Reply:
     request = _scan_from(cursor)
     request.read_options(words, b"TYPE")
-    following, keys = request.page(call.db.values)
+    following, page = request.page(len(call.db), _keys_from(request.cursor, call.db.values))
+    keys = list(filter(set(page).__contains__, call.db.values))
     found = ((key, value) for key in keys if (value := call.db.get(key)) is not None)
     wanted = [key for key, value in found if request.type_name in (None, TYPE_NAMES[type(value)])]
     return [following, wanted]
 
 
 def _page(
-    request: _Scan, words: Argv, names: Collection[bytes], whole_up_to: int
+    request: _Scan,
+    words: Argv,
+    names: Indexed[Any],
+    whole_up_to: int,
+    order: Callable[[bytes], Any],
 ) -> tuple[bytes, list[bytes]]:
     if names:  # for a missing key, Redis does not look at the options
         request.read_options(words)
-    return request.page(names, whole_up_to)
+    if len(names) <= whole_up_to:
+        following, page = b"0", request.matching(names)
+    else:
+        onward = names.ordered(ByChecksum).starting_at(request.cursor)
+        following, page = request.page(len(names), onward)
+    return following, sorted(page, key=order)
 
 
 @command(
@@ -98,7 +120,8 @@ def _page(
 )
 def hscan(call: Call, key: bytes, cursor: bytes, *words: bytes) -> Reply:
     request, fields = _scan_from(cursor), read(call, key, Hash)
-    following, names = _page(request, words, fields, _COMPACT_HASH)
+    order = fields.ordered(ByArrival).places.__getitem__
+    following, names = _page(request, words, fields, _COMPACT_HASH, order)
     return [following, [word for name in names for word in (name, fields[name])]]
 
 
@@ -112,7 +135,7 @@ def hscan(call: Call, key: bytes, cursor: bytes, *words: bytes) -> Reply:
 def sscan(call: Call, key: bytes, cursor: bytes, *words: bytes) -> Reply:
     request, members = _scan_from(cursor), read(call, key, Set)
     whole_up_to = _COMPACT_NUMBERS if members.is_numeric else _COMPACT_SET
-    return list(_page(request, words, members.members(), whole_up_to))
+    return list(_page(request, words, members, whole_up_to, members.listed().places.__getitem__))
 
 
 @command(
@@ -124,6 +147,7 @@ def sscan(call: Call, key: bytes, cursor: bytes, *words: bytes) -> Reply:
 )
 def zscan(call: Call, key: bytes, cursor: bytes, *words: bytes) -> Reply:
     request, scores = _scan_from(cursor), read(call, key, SortedSet)
-    members = [member for _, member in scores.entries]
-    following, names = _page(request, words, members, _COMPACT_SET)
+    following, names = _page(
+        request, words, scores, _COMPACT_SET, lambda name: (scores[name], name)
+    )
     return [following, [word for name in names for word in (name, format_double(scores[name]))]]

@@ -1,6 +1,7 @@
 """Sets, and the union, intersection and difference of several."""
 
-from itertools import chain
+from collections.abc import Container, Iterable, Sequence
+from itertools import chain, islice
 
 from lab.node.commands.arguments import (
     CountedKeys,
@@ -14,6 +15,7 @@ from lab.node.commands.data.sampling import pick, sample, sample_size
 from lab.node.commands.data.typed_values import read, save
 from lab.node.server.call import Call, CommandError
 from lab.node.server.command_table import ALL_KEYS, FIRST_KEY, TWO_KEYS, command
+from lab.node.store.indexes import ByArrival
 from lab.node.store.values import Set
 from lab.protocol.replies import Argv, Members, Reply
 
@@ -42,10 +44,10 @@ def sadd(call: Call, key: bytes, *new: bytes) -> Reply:
 )
 def srem(call: Call, key: bytes, *unwanted: bytes) -> Reply:
     members = read(call, key, Set)
-    old_size = len(members)
-    for member in unwanted:
-        members.pop(member, None)
-    return old_size - save(call, key, members) if len(members) < old_size else 0
+    removed = sum(map(members.discard, unwanted))
+    if removed:
+        save(call, key, members)
+    return removed
 
 
 @command("SMEMBERS key", "List a set's members.", arity=2, flags="readonly", keys=FIRST_KEY)
@@ -108,9 +110,9 @@ def smove(call: Call, source: bytes, destination: bytes, member: bytes) -> Reply
 )
 def srandmember(call: Call, key: bytes, *words: bytes) -> Reply:
     if (word := at_most_one(words)) is None:
-        return pick(call, list(read(call, key, Set)))
+        return pick(call, read(call, key, Set).ordered(ByArrival))
     count = sample_size(word)
-    return sample(call, read(call, key, Set).members(), count)
+    return sample(call, read(call, key, Set).listed(), count)
 
 
 @command(
@@ -125,7 +127,10 @@ def spop(call: Call, key: bytes, *words: bytes) -> Reply:
     count = 1 if word is None else amount(word)
     members = read(call, key, Set)
     takes_all = word is not None and count >= len(members)
-    chosen = Set(members.members()).members() if takes_all else sample(call, list(members), count)
+    if takes_all:
+        chosen = Set(members.members()).members()
+    else:
+        chosen = sample(call, members.ordered(ByArrival), count)
     if srem(call, key, *chosen):
         call.replicate_as([b"DEL", key] if takes_all else [b"SREM", key, *chosen])
     return next(iter(chosen), None) if word is None else Members(chosen)
@@ -153,7 +158,7 @@ def _difference(call: Call, keys: Argv) -> Set:
         return Set(kept)
     difference = Set(first.members())
     for member in chain.from_iterable(others):
-        difference.pop(member, None)
+        difference.discard(member)
     return difference
 
 
@@ -231,6 +236,13 @@ def counting_limit(words: Argv) -> int | None:
     return limit or None
 
 
+def count_shared(
+    members: Iterable[bytes], others: Sequence[Container[bytes]], limit: int | None
+) -> int:
+    shared = (member for member in members if all(member in other for other in others))
+    return sum(1 for _ in islice(shared, limit))
+
+
 @command(
     "SINTERCARD numkeys key [key ...] [LIMIT limit]",
     "Count the members that are in all of these sets.",
@@ -242,4 +254,5 @@ def sintercard(call: Call, numkeys: bytes, *words: bytes) -> Reply:
     if (count := key_count(numkeys)) > len(words):
         raise CommandError("ERR Number of keys can't be greater than number of args")
     limit = counting_limit(words[count:])
-    return len(_intersection(call, words[:count])[:limit])
+    smallest, *others = sorted(_operands(call, words[:count]), key=len)
+    return count_shared(smallest, others, limit)

@@ -6,7 +6,7 @@ such as infinity minus infinity, counts as 0.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 
@@ -18,7 +18,7 @@ from lab.node.commands.arguments import (
     keyword,
     options,
 )
-from lab.node.commands.data.sets import counting_limit
+from lab.node.commands.data.sets import count_shared, counting_limit
 from lab.node.commands.data.sorted_sets import listing
 from lab.node.commands.data.typed_values import read, save
 from lab.node.server.call import Call, CommandError
@@ -59,9 +59,30 @@ class _Request:
         return listing(entries, with_scores=self.with_scores)
 
 
+@dataclass(slots=True)
+class _ScoredOne(Mapping[bytes, float]):
+    """A plain set as an operand, without a copy."""
+
+    members: Set
+
+    def __getitem__(self, member: bytes) -> float:
+        if member not in self.members:
+            raise KeyError(member)
+        return 1.0
+
+    def __contains__(self, member: object) -> bool:
+        return member in self.members
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.members)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+
 def _operand(call: Call, key: bytes) -> Mapping[bytes, float]:
     value = call.db.get(key)
-    return dict.fromkeys(value, 1.0) if isinstance(value, Set) else read(call, key, SortedSet)
+    return _ScoredOne(value) if isinstance(value, Set) else read(call, key, SortedSet)
 
 
 def _request(call: Call, words: Argv) -> tuple[_Request, Argv]:
@@ -198,4 +219,5 @@ def zdiffstore(call: Call, destination: bytes, *words: bytes) -> Reply:
 )
 def zintercard(call: Call, *words: bytes) -> Reply:
     request, rest = _request(call, words)
-    return len(list(_intersection(request))[: counting_limit(rest)])
+    smallest, *others = sorted(request.operands, key=len)
+    return count_shared(smallest, others, counting_limit(rest))

@@ -96,13 +96,16 @@ def _query(words: Argv, allowed: dict[bytes, int], *implied: bytes) -> _Query:
 def _select(call: Call, key: bytes, start: bytes, stop: bytes, query: _Query) -> list[Entry]:
     if query.by == _BY_RANK:
         scores, ranks = _between(call, key, _BY_RANK, start, stop)
-        return [scores.entries[-1 - rank if query.reverse else rank] for rank in ranks]
+        if query.reverse:
+            return scores.at(range(len(scores) - ranks.stop, len(scores) - ranks.start))[::-1]
+        return scores.at(ranks)
     low, high = (stop, start) if query.reverse else (start, stop)
     scores, ranks = _between(call, key, query.by, low, high)
     if query.offset < 0:
         return []
     ranks = (ranks[::-1] if query.reverse else ranks)[query.offset :]
-    return [scores.entries[rank] for rank in (ranks if query.limit < 0 else ranks[: query.limit])]
+    ranks = ranks if query.limit < 0 else ranks[: query.limit]
+    return scores.at(ranks[::-1])[::-1] if query.reverse else scores.at(ranks)
 
 
 def _range(call: Call, words: Argv, *implied: bytes) -> Reply:

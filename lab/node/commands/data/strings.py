@@ -13,10 +13,11 @@ from lab.node.commands.arguments import (
     span,
 )
 from lab.node.commands.data.expiry import TIME_UNITS, deadline_from, expire_at, persist
-from lab.node.commands.data.typed_values import delete_everywhere, find, read, rewrite
+from lab.node.commands.data.typed_values import delete_everywhere, find_bytes, find_string, rewrite
 from lab.node.server.call import Call, CommandError
 from lab.node.server.command_table import ALL_KEYS, FIRST_KEY, KeyRange, command
 from lab.node.store.floats import long_double, long_double_sum
+from lab.node.store.values import EditedString, String
 from lab.protocol.replies import OK, Argv, Reply
 
 MAX_STRING_BYTES = 512 * 1024 * 1024
@@ -63,7 +64,7 @@ def set_(call: Call, key: bytes, value: bytes, *words: bytes) -> Reply:
         return OK
     given = _compatible_options(words, _SET_OPTIONS)
     deadline_ms = _deadline_in(call, given)
-    old = find(call, key, bytes) if b"GET" in given else None
+    old = find_bytes(call, key) if b"GET" in given else None
     if (b"XX" if call.db.get(key) is None else b"NX") in given:
         return old
     if deadline_ms is not None:
@@ -136,7 +137,7 @@ def msetnx(call: Call, *words: bytes) -> Reply:
 
 @command("GET key", "Get a string.", arity=2, flags="readonly fast", keys=FIRST_KEY)
 def get(call: Call, key: bytes) -> Reply:
-    return find(call, key, bytes)
+    return find_bytes(call, key)
 
 
 @command(
@@ -147,7 +148,7 @@ def get(call: Call, key: bytes) -> Reply:
     keys=ALL_KEYS,
 )
 def mget(call: Call, *keys: bytes) -> Reply:
-    return [value if isinstance(value, bytes) else None for value in map(call.db.get, keys)]
+    return [bytes(value) if isinstance(value, String) else None for value in map(call.db.get, keys)]
 
 
 @command(
@@ -158,7 +159,7 @@ def mget(call: Call, *keys: bytes) -> Reply:
     keys=FIRST_KEY,
 )
 def getset(call: Call, key: bytes, value: bytes) -> Reply:
-    old = find(call, key, bytes)
+    old = find_bytes(call, key)
     call.db.put(key, value)
     call.replicate_as([b"SET", key, value])
     return old
@@ -166,7 +167,7 @@ def getset(call: Call, key: bytes, value: bytes) -> Reply:
 
 @command("GETDEL key", "Get a string and delete it.", arity=2, flags="write fast", keys=FIRST_KEY)
 def getdel(call: Call, key: bytes) -> Reply:
-    value = find(call, key, bytes)
+    value = find_bytes(call, key)
     delete_everywhere(call, key)
     return value
 
@@ -181,7 +182,7 @@ def getdel(call: Call, key: bytes) -> Reply:
 )
 def getex(call: Call, key: bytes, *words: bytes) -> Reply:
     given = _compatible_options(words, _GETEX_OPTIONS)
-    value = find(call, key, bytes)
+    value = find_bytes(call, key)
     if value is None:
         return None
     if (deadline_ms := _deadline_in(call, given)) is not None:
@@ -195,16 +196,18 @@ def getex(call: Call, key: bytes, *words: bytes) -> Reply:
     "STRLEN key", "Get a string's length in bytes.", arity=2, flags="readonly fast", keys=FIRST_KEY
 )
 def strlen(call: Call, key: bytes) -> Reply:
-    return len(read(call, key, bytes))
+    return len(find_string(call, key) or b"")
 
 
-def overwritten(text: bytes, offset: int, patch: bytes) -> bytes:
-    """The text with `patch` at `offset`, after zero bytes if the text was too short."""
+def overwrite(call: Call, key: bytes, text: String, offset: int, patch: bytes) -> int:
+    """Put `patch` at `offset` in `text`, which is the key's string, and return the new length."""
     if offset + len(patch) > MAX_STRING_BYTES:
         raise CommandError("ERR string exceeds maximum allowed size (proto-max-bulk-len)")
     if offset + len(patch) > MAX_GROWN_BYTES:
         raise CommandError("ERR the lab keeps strings of at most 64 MB")
-    return b"".join((text[:offset].ljust(offset, b"\0"), patch, text[offset + len(patch) :]))
+    edited = text if isinstance(text, EditedString) else EditedString(text)
+    edited.overwrite(offset, patch)
+    return rewrite(call, key, edited)
 
 
 @command(
@@ -215,8 +218,8 @@ def overwritten(text: bytes, offset: int, patch: bytes) -> bytes:
     keys=FIRST_KEY,
 )
 def append(call: Call, key: bytes, value: bytes) -> Reply:
-    text = read(call, key, bytes)
-    return rewrite(call, key, overwritten(text, len(text), value))
+    text = find_string(call, key) or b""
+    return overwrite(call, key, text, len(text), value)
 
 
 @command(
@@ -229,8 +232,8 @@ def append(call: Call, key: bytes, value: bytes) -> Reply:
 def setrange(call: Call, key: bytes, position: bytes, value: bytes) -> Reply:
     if (offset := integer(position)) < 0:
         raise CommandError("ERR offset is out of range")
-    text = read(call, key, bytes)
-    return rewrite(call, key, overwritten(text, offset, value)) if value else len(text)
+    text = find_string(call, key) or b""
+    return overwrite(call, key, text, offset, value) if value else len(text)
 
 
 def string_span(start: int, end: int, length: int) -> range:
@@ -246,13 +249,13 @@ def string_span(start: int, end: int, length: int) -> range:
 )
 def getrange(call: Call, key: bytes, start: bytes, end: bytes) -> Reply:
     ends = integer(start), integer(end)
-    text = read(call, key, bytes)
+    text = find_string(call, key) or b""
     part = string_span(*ends, len(text))
-    return text[part.start : part.stop]
+    return bytes(text[part.start : part.stop])
 
 
 def _count(call: Call, key: bytes, increment: int) -> int:
-    text = find(call, key, bytes)
+    text = find_bytes(call, key)
     total = checked_sum(0 if text is None else integer(text), increment)
     rewrite(call, key, b"%d" % total)
     return total
@@ -302,7 +305,7 @@ def decrby(call: Call, key: bytes, decrement: bytes) -> Reply:
     keys=FIRST_KEY,
 )
 def incrbyfloat(call: Call, key: bytes, increment: bytes) -> Reply:
-    text = find(call, key, bytes)
+    text = find_bytes(call, key)
     total = long_double_sum(long_double(b"0" if text is None else text), long_double(increment))
     rewrite(call, key, total)
     # A replica on another kind of processor might round the sum differently.

@@ -6,12 +6,12 @@ A missing key reads as an empty collection, and a collection that becomes empty 
 from typing import TypeVar
 
 from lab.node.server.call import Call, CommandError
-from lab.node.store.values import Collection, Value
+from lab.node.store.values import Collection, String
 
 WRONG_TYPE = "WRONGTYPE Operation against a key holding the wrong kind of value"
 NO_SUCH_KEY = "ERR no such key"
 
-Kind = TypeVar("Kind", bound=Value)
+Kind = TypeVar("Kind", bound=Collection)
 
 
 def find(call: Call, key: bytes, kind: type[Kind]) -> Kind | None:
@@ -26,6 +26,19 @@ def read(call: Call, key: bytes, kind: type[Kind]) -> Kind:
     return find(call, key, kind) or kind()
 
 
+def find_string(call: Call, key: bytes) -> String | None:
+    """The string as it is stored, to measure or slice. It may change, so it is never a reply."""
+    value = call.db.get(key)
+    if value is None or isinstance(value, String):
+        return value
+    raise CommandError(WRONG_TYPE)
+
+
+def find_bytes(call: Call, key: bytes) -> bytes | None:
+    text = find_string(call, key)
+    return None if text is None else bytes(text)
+
+
 def save(call: Call, key: bytes, value: Collection) -> int:
     """Record a change and return the size. Only a value changed in place keeps its expiry."""
     if not value:
@@ -37,7 +50,7 @@ def save(call: Call, key: bytes, value: Collection) -> int:
     return len(value)
 
 
-def rewrite(call: Call, key: bytes, text: bytes) -> int:
+def rewrite(call: Call, key: bytes, text: String) -> int:
     """Change a string without changing its expiry, and return its length."""
     call.db.put(key, text, keep_deadline=call.db.get(key) is not None)
     return len(text)
