@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
 from lab.explain import phrasing
+from lab.explain.blanks import can_fill
 from lab.explain.templates import TEMPLATES
 from lab.i18n import _
 from lab.protocol.display import printable
@@ -40,19 +40,25 @@ def is_notable(event: Event) -> bool:
 
 def sentence(world: World, event: Event) -> str:
     """With no full stop, and safe to print."""
-    facts = {"node": event.node, "subject": event.subject, **event.facts}
-    fields = {
-        name.removesuffix("_ms"): _written(world, name, value)
-        for name, value in facts.items()
-        if value not in ("", None)
-    }
-    for template in _templates(event):
-        with suppress(KeyError):
+    fields = fields_of(world, event)
+    for template in templates_for(event):
+        if can_fill(template, fields):
             return printable(_(template).format_map(fields) + _unknown_reason(event))
     return printable(f"{fields.get('node', '')} {event.kind} {fields.get('subject', '')}".strip())
 
 
-def _templates(event: Event) -> list[str]:
+def fields_of(world: World, event: Event) -> dict[str, str]:
+    """The event's facts in words, under the names of the templates' blanks."""
+    facts = {"node": event.node, "subject": event.subject, **event.facts}
+    return {
+        name.removesuffix("_ms"): _written(world, name, value)
+        for name, value in facts.items()
+        if value not in ("", None)
+    }
+
+
+def templates_for(event: Event) -> list[str]:
+    """The most telling first."""
     reason = event.reason
     if event.kind in (Kind.CUT, Kind.LAGGED):
         reason = "one_way" if event.facts["one_way"] else "channel"

@@ -1,7 +1,8 @@
 """The wording of every event, under `kind/reason` or, for any reason, under `kind`.
 
-Where there are several, the first whose names can all be filled in is used. Each kind ends with
-one that needs no facts from a rule, because a student's rule may give none.
+Where there are several, the first whose blanks can all be filled is used. Each kind ends with one
+that needs no facts from a rule, because a student's rule may give none. A new template needs an
+event in tests/explain/test_blanks.py, which proves that the nodes give the facts that it names.
 """
 
 from lab.i18n import N_

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lab.explain import phrasing
+from lab.explain.blanks import can_fill
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
@@ -118,10 +119,10 @@ def _told(world: World, steps: list[ChainLink]) -> Iterator[str]:
 
 def _rule(event: Event, indent: str) -> list[str]:
     facts = {**event.facts, "timeout": phrasing.duration(event.facts.get("timeout_ms", 0))}
-    try:
-        rule = _(RULES[f"{event.kind}/{event.reason}"]).format_map(facts)
-    except KeyError:
+    template = RULES.get(f"{event.kind}/{event.reason}")
+    if template is None or not can_fill(template, facts):
         return []
+    rule = _(template).format_map(facts)
     return phrasing.wrap(_("rule: {rule}").format(rule=rule), indent + "  ")
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from lab.explain.blanks import can_fill
 from lab.protocol.events import Event, Kind
 from lab.protocol.messages import Address
 from lab.sim.status import status_of
@@ -153,10 +154,8 @@ class Past:
         slotless = self.is_master.get(event.subject)
         fields["subject_role"] = "master without slots" if slotless else "replica"
         for line in message.splitlines():
-            try:
+            if can_fill(line, fields):  # a student's rule need not give the usual facts
                 yield line.format_map(fields)
-            except KeyError:  # a student's rule need not give the usual facts
-                continue
 
 
 def _own_events(world: World, name: str) -> set[int]:
