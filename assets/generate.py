@@ -13,6 +13,7 @@ from svg import Frame, animation, frame_of
 from textual.pilot import Pilot
 
 from lab.console.history.session import Session
+from lab.course.panel_names import PanelName
 from lab.topology.setup import Setup
 from lab.tui.app import LabApp
 
@@ -32,16 +33,16 @@ MIGRATION = (
 
 # Each picture's panel, the lines that lead up to it and, if not three, how many masters it has.
 STILLS = {
-    "screenshot": ("Route", FAILOVER),
-    "route": ("Route", MIGRATION),
-    "beliefs": ("Beliefs", (":partition 7000", ":until fail", ":step 2")),
-    "packets": ("Packets", FAILOVER),
-    "sequence": ("Sequence", (":kill 7000", ":until promoted")),
-    "keys": ("Keys", (":workload", ":run 5s", *MIGRATION)),
-    "ledger": ("Ledger", (*SPLIT, ":run 5s")),
-    "logs": ("Logs", (":kill 7000", ":until promoted", ":run 1s")),
-    "light": ("Route", FAILOVER),
-    "grid": ("Route", ("SET foo bar", ":kill 7007", ":freeze 7020", ":until fail"), 50),
+    "screenshot": ("route", FAILOVER),
+    "route": ("route", MIGRATION),
+    "beliefs": ("beliefs", (":partition 7000", ":until fail", ":step 2")),
+    "packets": ("packets", FAILOVER),
+    "sequence": ("sequence", (":kill 7000", ":until promoted")),
+    "keys": ("keys", (":workload", ":run 5s", *MIGRATION)),
+    "ledger": ("ledger", (*SPLIT, ":run 5s")),
+    "logs": ("logs", (":kill 7000", ":until promoted", ":run 1s")),
+    "light": ("route", FAILOVER),
+    "grid": ("route", ("SET foo bar", ":kill 7007", ":freeze 7020", ":until fail"), 50),
 }
 # Each line of the demo, and how many seconds its result stays.
 DEMO = (
@@ -74,7 +75,7 @@ async def run(app: LabApp, pilot: Pilot[None], *lines: str) -> None:
     await pilot.pause()
 
 
-async def still(name: str, panel: str, lines: tuple[str, ...], masters: int = 3) -> None:
+async def still(name: str, panel: PanelName, lines: tuple[str, ...], masters: int = 3) -> None:
     async with screen(LARGE, Setup(masters)) as (app, pilot):
         if name == "light":
             app.action_switch_theme()

@@ -8,12 +8,9 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from lab.course.lessons.conditions import Condition
 from lab.course.lessons.value_types import LessonData, Lines, Text, Word
+from lab.course.panel_names import PanelName
 from lab.errors import LabError
 from lab.topology.setup import Setup
-
-PanelName = Literal[
-    "route", "events", "beliefs", "packets", "sequence", "keys", "ledger", "logs", "node"
-]
 
 
 class Cluster(LessonData):

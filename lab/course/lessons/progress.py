@@ -24,6 +24,8 @@ from lab.i18n import _
 
 
 class Record(BaseModel):
+    """Its fields are public: they are the names in progress.json and `lab lessons progress`."""
+
     model_config = ConfigDict(extra="forbid")
 
     step: NonNegativeInt = 0  # how many are behind the learner in an unfinished run

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from lab.course.panel_names import PanelName
 from lab.i18n import N_, _
 from lab.protocol.events import Kind
 from lab.sim.names import short_name
 from lab.tui.frame.controls import key_names, offered
 from lab.tui.panels.node import actions_on
+from lab.tui.panels.tab_order import TITLES
 from lab.tui.playback.driver import SPEEDS, Driver
 
 MILESTONES = {
@@ -33,7 +35,7 @@ class Situation(NamedTuple):
     """What the choices depend on."""
 
     driver: Driver
-    panels: list[str]
+    panels: list[PanelName]
     selected: str
 
 
@@ -46,8 +48,8 @@ def _everything(now: Situation) -> Menu:
             f"{_(control.summary)}  ({key_names(control)})" if control.keys else _(control.summary)
         )
         yield Choice(name, control.action)
-    for title in now.panels:
-        yield Choice(_("Show {panel}").format(panel=_(title)), f"panel({title!r})")
+    for panel in now.panels:
+        yield Choice(_("Show {panel}").format(panel=_(TITLES[panel])), f"panel({panel!r})")
     world = now.driver.session.world
     if server := world.servers.get(now.selected):
         for label, line in actions_on(world, server).items():

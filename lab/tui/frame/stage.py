@@ -12,7 +12,7 @@ from textual.geometry import Size
 from textual.message import Message
 
 from lab.console.history.session import Result
-from lab.errors import LabError
+from lab.course.panel_names import PanelName
 from lab.i18n import _
 from lab.sim.world import World
 from lab.tui.frame.tabs import Tabs
@@ -23,7 +23,7 @@ from lab.tui.picture.topology import Outlook, Topology
 from lab.tui.playback.driver import Driver
 
 ROOMY_ROWS = 32
-EVENTS, ROUTE, NODE = EventLog.TITLE, RoutePanel.TITLE, NodePanel.TITLE
+EVENTS, ROUTE, NODE = EventLog.NAME, RoutePanel.NAME, NodePanel.NAME
 
 
 class Stage(Horizontal):
@@ -33,7 +33,7 @@ class Stage(Horizontal):
     def __init__(self) -> None:
         super().__init__()
         self.topology, self.tabs, self.event_log = Topology(), Tabs(), EventLog()
-        self.front = ROUTE
+        self.front: PanelName = ROUTE
         self._small = False
         self._sizes: list[Size] = []
 
@@ -61,7 +61,7 @@ class Stage(Horizontal):
         return self.has_class("zoom-side") or self.has_class("zoom-topology")
 
     @property
-    def titles(self) -> list[str]:
+    def tab_names(self) -> list[PanelName]:
         first, *others = self.tabs.panels
         return [first, EVENTS, *others] if self._events_are_a_tab else [first, *others]
 
@@ -84,12 +84,9 @@ class Stage(Horizontal):
             self.front = EVENTS if self.event_log.has_focus else self.front
         self._arrange()
 
-    def bring_forward(self, name: str) -> None:
-        titles = {title.lower(): title for title in (EVENTS, *self.tabs.panels)}
-        if name.lower() not in titles:
-            raise LabError(_("There is no panel called {name!r}.").format(name=name))
+    def bring_forward(self, name: PanelName) -> None:
         self.remove_class("zoom-topology")
-        self.front = titles[name.lower()]
+        self.front = name
         self._arrange()
 
     def show_node(self, *, focus: bool) -> None:
@@ -114,7 +111,7 @@ class Stage(Horizontal):
     def show(self, driver: Driver, outlook: Outlook) -> None:
         session, panel = driver.session, self.tabs.panel
         self.route.is_paused = not driver.time_is_passing
-        self.tabs.strip.show(self.titles, self.front)
+        self.tabs.strip.show(self.tab_names, self.front)
         self.show_topology(session.world, outlook)
         if self.has_class("zoom-topology"):
             return
@@ -134,4 +131,4 @@ class Stage(Horizontal):
             self.tabs.bring_forward(self.front)
         self.set_class(self.front == EVENTS, "events-in-front")
         self.event_log.display = self.front == EVENTS or not self._events_are_a_tab
-        self.event_log.border_title = _(EVENTS)
+        self.event_log.border_title = _(EventLog.TITLE)

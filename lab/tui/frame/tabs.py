@@ -12,10 +12,11 @@ from textual.containers import Container, Vertical
 from textual.message import Message
 from textual.widget import AwaitMount, Widget
 
+from lab.course.panel_names import PanelName
 from lab.i18n import _
 from lab.tui.palette import ACCENT, FAINT
 from lab.tui.panels.panel import Panel
-from lab.tui.panels.tab_order import PANELS
+from lab.tui.panels.tab_order import PANELS, TITLES
 from lab.tui.widgets.bar import Pressed
 
 
@@ -26,28 +27,28 @@ class TabStrip(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._titles: list[str] = []
+        self._names: list[PanelName] = []
         self._current = ""
 
-    def show(self, titles: list[str], current: str) -> None:
-        if (titles, current) != (self._titles, self._current):
-            self._titles, self._current = titles, current
+    def show(self, names: list[PanelName], current: str) -> None:
+        if (names, current) != (self._names, self._current):
+            self._names, self._current = names, current
             self.refresh()
 
     def render(self) -> Text:
-        titles, room = list(self._titles), self.size.width - 5
-        gap = 2 if _width_of(titles, 2) <= room else 1
-        while _width_of(titles, gap) > room - 2 * (titles != self._titles) and len(titles) > 1:
-            titles.pop(0 if self._current in titles[-2:] and titles[0] != self._current else -1)
+        names, room = list(self._names), self.size.width - 5
+        gap = 2 if _width_of(names, 2) <= room else 1
+        while _width_of(names, gap) > room - 2 * (names != self._names) and len(names) > 1:
+            names.pop(0 if self._current in names[-2:] and names[0] != self._current else -1)
         row = Text("╭", no_wrap=True)
-        if titles[:1] != self._titles[:1]:
+        if names[:1] != self._names[:1]:
             row.append("‹", _pressing("next_panel(-1)", ACCENT))
-        for title in titles:
-            style = f"bold underline {ACCENT}" if title == self._current else FAINT
-            row.append(" " * (gap if title != titles[0] else 1))
-            row.append(_(title), _pressing(f"panel({title!r})", style))
-        if titles[-1:] != self._titles[-1:]:
-            beyond = self._titles[self._titles.index(titles[-1]) + 1]
+        for name in names:
+            style = f"bold underline {ACCENT}" if name == self._current else FAINT
+            row.append(" " * (gap if name != names[0] else 1))
+            row.append(_(TITLES[name]), _pressing(f"panel({name!r})", style))
+        if names[-1:] != self._names[-1:]:
+            beyond = self._names[self._names.index(names[-1]) + 1]
             row.append(" ›", _pressing(f"panel({beyond!r})", ACCENT))
         row.append(" ").append("─" * (self.size.width - row.cell_len - 2))
         return row.append("↕", _pressing("zoom", FAINT)).append("╮")
@@ -61,13 +62,11 @@ def _pressing(action: str, style: str) -> Style:
     return Style.parse(style) + Style(meta={"action": action})
 
 
-def _width_of(titles: list[str], gap: int) -> int:
-    return sum(cell_len(_(title)) + gap for title in titles) - gap
+def _width_of(names: list[PanelName], gap: int) -> int:
+    return sum(cell_len(_(TITLES[name])) + gap for name in names) - gap
 
 
 class Tabs(Vertical):
-    """Panels are named by their untranslated titles."""
-
     class PanelReady(Message):
         """A panel is mounted when it is first opened, and can be drawn only after that."""
 
@@ -75,8 +74,8 @@ class Tabs(Vertical):
         super().__init__()
         self.strip = TabStrip()
         self.body = Container(id="panels")
-        self.panels: dict[str, Panel] = {kind.TITLE: kind() for kind in PANELS}
-        self.front = PANELS[0].TITLE
+        self.panels: dict[PanelName, Panel] = {kind.NAME: kind() for kind in PANELS}
+        self.front = PANELS[0].NAME
 
     @property
     def panel(self) -> Panel:
@@ -91,11 +90,11 @@ class Tabs(Vertical):
         parts = (part for part in self.screen.focus_chain if self.panel in part.ancestors_with_self)
         self.screen.set_focus(next(parts, self.screen.focused))
 
-    def bring_forward(self, title: str) -> None:
-        if title == self.front:
+    def bring_forward(self, name: PanelName) -> None:
+        if name == self.front:
             return
         self.panel.display = False
-        self.front = title
+        self.front = name
         self.panel.display = True
         if self.panel.parent is None:
             self.call_later(self._announce, self.body.mount(self.panel))

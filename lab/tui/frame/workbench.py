@@ -21,6 +21,7 @@ from textual.widgets import Input
 
 from lab.clients.exchange import Exchange
 from lab.console.history.session import Result, Session
+from lab.course.panel_names import PanelName
 from lab.i18n import _
 from lab.protocol.events import Kind
 from lab.tui.console.completion import completions
@@ -96,10 +97,9 @@ class Workbench(Vertical):
         self.console_pane.tell(Notice(text, alarming))
         self.redraw()
 
-    def show_panel(self, title: str) -> None:
-        """By its untranslated title, in any letter case."""
+    def show_panel(self, name: PanelName) -> None:
         self.console_pane.let_go()
-        self.stage.bring_forward(title)
+        self.stage.bring_forward(name)
         self.redraw()
 
     # Drawing.
@@ -237,12 +237,12 @@ class Workbench(Vertical):
         self.screen.set_focus(self.stage.topology)
         self.stage.topology.action_move(1)
 
-    def action_panel(self, title: str) -> None:
-        self.show_panel(title)
+    def action_panel(self, name: PanelName) -> None:
+        self.show_panel(name)
 
     def action_next_panel(self, places: int) -> None:
-        titles = self.stage.titles
-        self.show_panel(titles[(titles.index(self.stage.front) + places) % len(titles)])
+        names = self.stage.tab_names
+        self.show_panel(names[(names.index(self.stage.front) + places) % len(names)])
 
     def action_zoom(self) -> None:
         self.console_pane.let_go()
@@ -267,7 +267,7 @@ class Workbench(Vertical):
         question, choices = MENUS[name]
         commands = [
             SimpleCommand(choice.name, partial(self.run_action, choice.action))
-            for choice in choices(Situation(self.driver, self.stage.titles, self.selected))
+            for choice in choices(Situation(self.driver, self.stage.tab_names, self.selected))
         ]
         self.app.search_commands(commands, _(question))
 

@@ -13,6 +13,7 @@ TIMERS_SHOWN = 8
 
 
 class BeliefsPanel(SheetPanel):
+    NAME = "beliefs"
     TITLE = N_("Beliefs")
     HELP = N_(
         "Each row is what one node believes about the node above each column, and about one slot. "

@@ -13,6 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region
 from textual.strip import Strip
 
+from lab.course.panel_names import PanelName
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
 from lab.protocol.display import printable
@@ -34,6 +35,7 @@ class Entry(NamedTuple):
 
 
 class EventLog(TextLog, can_focus=True):
+    NAME: ClassVar[PanelName] = "events"
     TITLE = N_("Events")
     HELP = N_(
         "The latest faults and decisions, with their times in seconds. Click one, or choose it "

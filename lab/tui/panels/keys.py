@@ -12,6 +12,7 @@ KEYS_SHOWN = 40
 
 
 class KeysPanel(SheetPanel):
+    NAME = "keys"
     TITLE = N_("Keys")
     HELP = N_(
         "The keys that each node holds, the commands it has served since it started, and how far "

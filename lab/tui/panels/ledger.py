@@ -22,6 +22,7 @@ TONES: dict[str, Tone] = {OK_MARK: "good", ERROR_MARK: "bad"}
 
 
 class LedgerPanel(SheetPanel):
+    NAME = "ledger"
     TITLE = N_("Ledger")
     HELP = N_(
         "Every write that a master acknowledged, those that no replica has yet, and those that "

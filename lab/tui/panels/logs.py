@@ -20,6 +20,7 @@ LEVELS: dict[str, Tone] = {"#": "warn", "-": "dim", ".": "dim"}
 
 
 class LogsPanel(SheetPanel):
+    NAME = "logs"
     TITLE = N_("Logs")
     HELP = N_(
         "What the selected node, or the one named in the box, has logged, in Redis's own words. "

@@ -32,6 +32,7 @@ STATES = {"running": N_("running"), "frozen": N_("frozen"), "stopped": N_("crash
 
 
 class NodePanel(Panel):
+    NAME = "node"
     TITLE = N_("Node")
     HELP = N_(
         "The selected node as it sees itself, and its countdowns. Kill crashes it. Freeze stops "

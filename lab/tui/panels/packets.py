@@ -13,6 +13,7 @@ PACKETS_SHOWN = 60
 
 
 class PacketsPanel(SheetPanel):
+    NAME = "packets"
     TITLE = N_("Packets")
     HELP = N_(
         "The latest packets. Enter or a click opens one, with its fields beside its bytes. Filter "

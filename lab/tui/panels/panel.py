@@ -7,11 +7,13 @@ from typing import ClassVar
 from textual.widget import Widget
 
 from lab.console.history.session import Session
+from lab.course.panel_names import PanelName
 
 
 class Panel(Widget):
     """A view of the session. It keeps no cluster state of its own, so a rewind needs no care."""
 
+    NAME: ClassVar[PanelName]
     TITLE: ClassVar[str]  # untranslated, as is HELP
     HELP: ClassVar[str]
 

@@ -35,6 +35,7 @@ EMPTY_TRIES = {":start 7000": N_("start a node"), ":help": N_("list the verbs")}
 
 
 class RoutePanel(Panel):
+    NAME = "route"
     TITLE = N_("Route")
     HELP = N_(
         "How the last command found its node. The highlighted part of each key is hashed, and "

@@ -13,6 +13,7 @@ STEPS_SHOWN = 80
 
 
 class SequencePanel(SheetPanel):
+    NAME = "sequence"
     TITLE = N_("Sequence")
     HELP = N_(
         "Nodes are columns, and time runs down. An arrow is a packet, ◆ a decision and ✕ a fault. "

@@ -1,6 +1,7 @@
 """The panels that are tabs."""
 
 from lab.tui.panels.beliefs import BeliefsPanel
+from lab.tui.panels.event_log import EventLog
 from lab.tui.panels.keys import KeysPanel
 from lab.tui.panels.ledger import LedgerPanel
 from lab.tui.panels.logs import LogsPanel
@@ -21,3 +22,6 @@ PANELS: tuple[type[Panel], ...] = (
     LogsPanel,
     NodePanel,
 )
+
+# Untranslated. The event log is a tab too, in a small window.
+TITLES = {panel.NAME: panel.TITLE for panel in PANELS} | {EventLog.NAME: EventLog.TITLE}

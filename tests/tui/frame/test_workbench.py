@@ -1,3 +1,4 @@
+import asyncio
 from collections import deque
 from random import Random
 
@@ -7,6 +8,7 @@ from lab.console.history.last_session import last_session_path
 from lab.console.history.session import Session
 from lab.topology.setup import Setup
 from lab.tui.frame.controls import CONTROLS
+from lab.tui.widgets.messages import RunLine
 from tests.tui.screen_kit import lab, on_screen
 
 
@@ -193,3 +195,19 @@ async def test_a_monkey_breaks_nothing():
         await user.pilot.resize_terminal(80, 24)
         await user.press(*["escape"] * 4)
         assert "Topology" in user.sees or "sees it" in user.sees
+
+
+@on_screen
+async def test_running_out_of_memory_ends_the_screen_without_a_traceback(monkeypatch, capsys):
+    """The app overrides a private method of Textual for this, which an upgrade could rename."""
+
+    def exhaust(*arguments):
+        raise MemoryError
+
+    async with lab() as user:
+        monkeypatch.setattr(user.bench, "run_lines", exhaust)
+        user.bench.post_message(RunLine("PING"))
+        async with asyncio.timeout(30):
+            while user.app.return_code is None:
+                await asyncio.sleep(0.01)
+    assert "Out of memory" in "".join(capsys.readouterr())

@@ -1,12 +1,15 @@
+from typing import get_args
+
 from rich.cells import cell_len
 
 from lab.console.history.session import Session
+from lab.course.panel_names import PanelName
 from lab.topology.setup import Setup
 from lab.tui.panels.sheet_panel import SheetPanel
-from lab.tui.panels.tab_order import PANELS
+from lab.tui.panels.tab_order import PANELS, TITLES
 from tests.tui.screen_kit import lab, on_screen
 
-TITLES = [panel.TITLE for panel in PANELS if issubclass(panel, SheetPanel)]
+NAMES = [panel.NAME for panel in PANELS if issubclass(panel, SheetPanel)]
 LOSS = (":cut 7000 7003", "SET bar 1", ":kill 7000", ":until promoted", ":run 10ms")
 
 
@@ -17,9 +20,9 @@ def after(*lines, **setup):
     return session
 
 
-async def open_panel(user, title):
-    user.bench.show_panel(title)
-    panel = next(panel for panel in user.app.query(SheetPanel) if title == panel.TITLE)
+async def open_panel(user, name):
+    user.bench.show_panel(name)
+    panel = next(panel for panel in user.app.query(SheetPanel) if name == panel.NAME)
     await user.wait_for(lambda: panel.view.lines)
     return panel
 
@@ -31,7 +34,7 @@ async def until_seen(user, text):
 @on_screen
 async def test_a_packet_is_found_and_opened_by_keys_and_by_mouse():
     async with lab((120, 36), after(*LOSS)) as user:
-        panel = await open_panel(user, "Packets")
+        panel = await open_panel(user, "packets")
         await until_seen(user, "Bus: ")
         await user.click("filter:")
         await user.press(*"vote", "down", "down", "enter")
@@ -50,7 +53,7 @@ async def test_a_packet_is_found_and_opened_by_keys_and_by_mouse():
 @on_screen
 async def test_a_feed_follows_new_packets_until_one_is_pointed_at():
     async with lab((120, 36), after(":run 3s")) as user:
-        panel = await open_panel(user, "Packets")
+        panel = await open_panel(user, "packets")
         world = user.bench.driver.session.world
         await user.press("ctrl+r")
         await until_seen(user, f" {world.network.packets_delivered} ")
@@ -67,7 +70,7 @@ async def test_a_feed_follows_new_packets_until_one_is_pointed_at():
 @on_screen
 async def test_a_lost_write_can_be_asked_about_and_a_workload_is_plotted():
     async with lab((120, 36), after(*LOSS)) as user:
-        await open_panel(user, "Ledger")
+        await open_panel(user, "ledger")
         await until_seen(user, "1 acknowledged   0 unreplicated   1 lost")
         loss = user.bench.driver.session.world.ledger.losses[0]
         await user.click(f"{loss.at_ms / 1000:.1f} s  1 ")
@@ -79,10 +82,10 @@ async def test_a_lost_write_can_be_asked_about_and_a_workload_is_plotted():
 @on_screen
 async def test_a_panel_that_was_hidden_catches_up():
     async with lab((120, 36)) as user:
-        await open_panel(user, "Beliefs")
-        await open_panel(user, "Keys")
+        await open_panel(user, "beliefs")
+        await open_panel(user, "keys")
         await user.enter(":kill 7000")
-        await open_panel(user, "Beliefs")
+        await open_panel(user, "beliefs")
         await until_seen(user, "7000 ✕    ✕")
 
 
@@ -90,7 +93,7 @@ async def test_a_panel_that_was_hidden_catches_up():
 async def test_keys_show_as_text_and_open():
     lines = ("SET [bold] 1", r'SET "\x1b[2J" 2', "SET 用户 3", ":run 5ms")
     async with lab((120, 36), after(*lines)) as user:
-        panel = await open_panel(user, "Keys")
+        panel = await open_panel(user, "keys")
         panel.box.value = "*"
         await until_seen(user, "Keys that match")
         keys = ("[bold]", r"\x1b[2J", "用户")
@@ -103,23 +106,35 @@ async def test_keys_show_as_text_and_open():
 @on_screen
 async def test_every_panel_says_what_to_try_and_survives_any_size():
     async with lab((120, 36), after(masters=0)) as user:
-        for title in TITLES:
-            panel = await open_panel(user, title)
-            assert "Try :" in " ".join(line.text for line in panel.view.lines), title
+        for name in NAMES:
+            panel = await open_panel(user, name)
+            assert "Try :" in " ".join(line.text for line in panel.view.lines), name
     session = after(":workload rate=10", ":run 2s", *LOSS)
     async with lab((80, 24), session) as user:
-        for title in TITLES:
-            panel = await open_panel(user, title)
-            assert panel.view.max_scroll_x == 0, title
+        for name in NAMES:
+            panel = await open_panel(user, name)
+            assert panel.view.max_scroll_x == 0, name
             for width in (1, 2, 9, 21):
                 assert panel.sheet(session, "", "", width)
-        panel = await open_panel(user, "Packets")
+        panel = await open_panel(user, "packets")
         panel.box.value = f"#{max(session.world.network.landmarks)}"
         await until_seen(user, "RCmb")
         assert panel.view.max_scroll_x == 0
         await user.pilot.resize_terminal(12, 6)
-        for title in TITLES:
-            user.bench.show_panel(title)
+        for name in NAMES:
+            user.bench.show_panel(name)
             await user.settle()
         await user.pilot.resize_terminal(80, 24)
         await until_seen(user, "Log of 7001")
+
+
+@on_screen
+async def test_every_name_in_a_lesson_opens_its_panel_whatever_its_title(monkeypatch):
+    for name in get_args(PanelName):
+        monkeypatch.setitem(TITLES, name, f"<{name}>")
+    async with lab() as user:
+        for name in get_args(PanelName):
+            user.bench.show_panel(name)
+            await user.settle()
+            assert user.bench.stage.front == name
+            assert f"<{name}>" in user.sees
