@@ -27,7 +27,10 @@ Here = Annotated[Path, Option("--dir", help="The exercise's folder.", metavar="D
 @exercises.command("list")
 def list_(pack: Pack = None, as_json: Json = False) -> None:
     """List the exercises."""
+    from rich.cells import cell_len
+
     from lab.course.exercises.pack import read_pack
+    from lab.explain.cells import pad
 
     manifests = [exercise.manifest for exercise in read_pack(pack)]
     if as_json:
@@ -37,11 +40,11 @@ def list_(pack: Pack = None, as_json: Json = False) -> None:
         ]
         print(json.dumps(rows, indent=2))
         return
-    width, topic = max(len(manifest.name) for manifest in manifests), ""
+    width, topic = max(cell_len(manifest.name) for manifest in manifests), ""
     for manifest in manifests:
         if manifest.topic != topic:
             print(printable(topic := manifest.topic))
-        print(printable(f"  {manifest.name:<{width}}  {manifest.title}"))
+        print(printable(f"  {pad(manifest.name, width)}  {manifest.title}"))
     print("\n" + _("Begin one with: lab exercises start NAME"))
 
 

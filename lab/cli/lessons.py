@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from rich.cells import cell_len
 from typer import Argument, Exit, Option, Typer
 
 from lab.cli.options import Json
+from lab.explain.cells import pad
 from lab.files import write_atomically
 from lab.i18n import _
 from lab.protocol.display import printable
@@ -49,11 +51,11 @@ def list_(where: Where = None, as_json: Json = False) -> None:
         ]
         print(json.dumps(rows, indent=2))
         return
-    width, chapter = max(len(file.name) for file in course.files), None
+    width, chapter = max(cell_len(file.name) for file in course.files), None
     for file in course.files:
         if chapter != file.lesson.chapter:
             say(course.chapter_title(chapter := file.lesson.chapter))
-        say(f"  {file.name:{width}}  {file.lesson.title}")
+        say(f"  {pad(file.name, width)}  {file.lesson.title}")
 
 
 @lessons.command()
@@ -106,9 +108,9 @@ def progress(
     if as_json:
         print(text)
         return
-    width = max(map(len, records))
+    width = max(map(cell_len, records))
     for name, record in kept.records.items():
-        say(f"{name:{width}}  {wording.report(record)}")
+        say(f"{pad(name, width)}  {wording.report(record)}")
     done = sum(records[name].completed_at is not None for name in files)
     say(_("{done} of {count} lessons done").format(done=done, count=len(files)))
     if export:

@@ -11,6 +11,8 @@ def clip(text: str, width: int) -> str:
     text = text[: 4 * width + 4]  # a key can be megabytes long
     if cell_len(text) <= width:
         return text
+    if width < 1:
+        return ""
     # A wide character that is cut in two leaves a space, which is not the text's own.
-    kept = set_cell_size(text, max(width - 1, 0))
+    kept = set_cell_size(text, width - 1)
     return (kept if text.startswith(kept) else kept[:-1]) + "…"

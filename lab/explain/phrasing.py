@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len
+
 from lab.explain.wrapping import rows_of
 from lab.i18n import _
 from lab.protocol.display import printable
@@ -81,8 +83,10 @@ def labels(events: Sequence[Event]) -> list[str]:
 
 def wrap(text: str, label: str = "") -> list[str]:
     """Lines that fit a terminal, hanging under the label."""
-    first, *rest = rows_of(text.replace("。 ", "。"), WIDTH - len(label))  # 。 has its own space
-    return [label + first, *(" " * len(label) + row for row in rest)]
+    first, *rest = rows_of(
+        text.replace("。 ", "。"), WIDTH - cell_len(label)
+    )  # 。 has its own space
+    return [label + first, *(" " * cell_len(label) + row for row in rest)]
 
 
 def with_others(world: World, text: str, others: Sequence[Event]) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from rich.cells import cell_len
+from rich.cells import cell_len, split_graphemes
 
 _WIDE = "\u3000-\u303f\u4e00-\u9fff\uff00-\uffef"
 _OPENING, _CLOSING = "（“《「【", "，。、；：？！）”》」】…"
@@ -42,4 +42,5 @@ def _units(text: str, room: int) -> Iterator[tuple[int, int]]:
         if cell_len(unit[0]) <= room:
             yield unit.span()
         else:
-            yield from ((index, index + 1) for index in range(*unit.span()))
+            graphemes, _width = split_graphemes(unit[0])
+            yield from ((unit.start() + start, unit.start() + end) for start, end, _ in graphemes)

@@ -14,7 +14,7 @@ from itertools import groupby, islice, takewhile
 
 from rich.cells import cell_len
 
-from lab.explain.cells import clip
+from lab.explain.cells import clip, pad
 from lab.explain.sentences import is_notable, sentence
 from lab.i18n import _
 from lab.protocol.events import Event, Kind
@@ -171,9 +171,9 @@ class Diagram:
         room = width - self.margin
         self.heads = [node_span(world, name) for name in columns]
         self.key: Sheet = []
-        if sum(len(head.text) + 1 for head in self.heads) - 1 > room:
+        if sum(cell_len(head.text) + 1 for head in self.heads) - 1 > room:
             self.heads, self.key = shortened(self.heads)
-        longest = max((len(head.text) for head in self.heads), default=0)
+        longest = max((cell_len(head.text) for head in self.heads), default=0)
         self.pitch = max(min((room - longest) // max(len(columns) - 1, 1), MAX_PITCH), longest + 1)
         self.x = {name: 1 + index * self.pitch for index, name in enumerate(columns)}
         self.width = max(room, self.pitch * (len(columns) - 1) + 2)
@@ -184,7 +184,7 @@ class Diagram:
         self.cells: list[tuple[str, Tone]] = []
 
     def titles(self) -> Row:
-        names = [head._replace(text=head.text.ljust(self.pitch)) for head in self.heads]
+        names = [head._replace(text=pad(head.text, self.pitch)) for head in self.heads]
         return Row([Span(" " * self.margin), *names])
 
     def draw(self, step: DiagramLine) -> Sheet:
@@ -210,7 +210,7 @@ class Diagram:
         places += [(start + 1, after - 1, False), (start - before + 1, before - 1, True)]
         places += [(right + 2, self.width - right - 2, False), (0, left - 1, True)]
         if not any(self._place(text, places, tone) for text in (label, name)):
-            self._write(min(start + 1, max(self.width - len(name), 0)), name, tone)
+            self._write(min(start + 1, max(self.width - cell_len(name), 0)), name, tone)
         hint = f"#{step.number} {name} {gist}"
         return [self._row(time, hint, opens=f"#{step.number}")]
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import split_graphemes
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
@@ -21,10 +22,11 @@ def between(start: Point, end: Point, fraction: float) -> Point:
     return start[0] + (end[0] - start[0]) * fraction, start[1] + (end[1] - start[1]) * fraction
 
 
-def clip(text: str, width: int) -> str:
-    if cell_len(text) <= width:
-        return text
-    return set_cell_size(text, width - 1) + "…" if width > 0 else ""
+@lru_cache(maxsize=1024)
+def _cells(text: str) -> list[str]:
+    """What each cell holds. The second cell of a wide character holds nothing."""
+    graphemes, _width = split_graphemes(text)
+    return [cell for start, end, width in graphemes for cell in [text[start:end], ""][:width]]
 
 
 class Canvas:
@@ -36,13 +38,11 @@ class Canvas:
 
     def write(self, x: int, y: int, text: str, style: str = "none") -> int:
         """Gives the column after the text."""
-        for character in text:
-            # A wide character's second cell holds nothing.
-            for cell in [character, ""][: cell_len(character)]:
-                if self._holds(x, y):
-                    self._rows[y][x] = cell, style
-                    self._written.add((x, y))
-                x += 1
+        for cell in _cells(text):
+            if self._holds(x, y):
+                self._rows[y][x] = cell, style
+                self._written.add((x, y))
+            x += 1
         return x
 
     def is_free(self, x: int, y: int, width: int) -> bool:

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Mapping
 from rich.cells import cell_len
 from textual.geometry import Region
 
+from lab.explain.cells import clip
 from lab.i18n import N_, _
 from lab.tui.palette import BAD, DOUBT, FAINT
-from lab.tui.picture.canvas import Canvas, clip
+from lab.tui.picture.canvas import Canvas
 from lab.tui.picture.portraits import Portrait
 
 PLAIN, DASHED, DOUBLE = "╭╮╰╯─│", "╭╮╰╯╌╎", "╔╗╚╝═║"

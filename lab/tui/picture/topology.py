@@ -13,13 +13,14 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 
+from lab.explain.cells import clip
 from lab.i18n import N_, _
 from lab.sim.names import short_name
 from lab.sim.world import World
 from lab.topology.places import CLIENT
 from lab.tui.palette import FAINT
 from lab.tui.picture import cards, links, seating
-from lab.tui.picture.canvas import Canvas, clip
+from lab.tui.picture.canvas import Canvas
 from lab.tui.picture.flights import Flight, Span, flights
 from lab.tui.picture.portraits import Portrait, portraits
 from lab.tui.picture.slot_bar import slot_bar
@@ -132,7 +133,7 @@ class Topology(Rows, can_focus=True):
     def _draw_grid(
         self, nodes: dict[str, Portrait], shards: list[list[str]], selected: str, room: Size
     ) -> Canvas:
-        narrow = max(len(node.name) for node in nodes.values()) + 2
+        narrow = max(cell_len(node.name) for node in nodes.values()) + 2
         for chip_width in (narrow + cards.DETAIL_WIDTH, narrow + 1, narrow):
             seats = seating.grid(shards, chip_width, room.width - 1)
             if seats[-1].bottom <= room.height:

@@ -133,3 +133,11 @@ def test_a_bad_manifest_is_named(lab, tmp_path, old, new, message):
     manifest.write_text(manifest.read_text().replace(old, new))
     status, said = lab("exercises", "list", "--pack", "pack")
     assert (status, f"lab-exercise.yaml: {message}" in said) == (2, True)
+
+
+def test_the_list_lines_up_names_in_any_script(lab, tmp_path):
+    for name in ("greet", "问候"):
+        manifest = shutil.copytree(SAMPLE_PACK, tmp_path / "pack" / name) / "lab-exercise.yaml"
+        manifest.write_text(manifest.read_text().replace("name: greet", f"name: {name}"), "utf-8")
+    listed = lab("exercises", "list", "--pack", "pack")[1]
+    assert "  greet  Store" in listed and "  问候   Store" in listed
