@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from lab.cli import main
+from lab.console.history.scripts import open_session
 
 RELEASED = Path(__file__).parents[1] / "data" / "released"
 SESSIONS = sorted(RELEASED.glob("*.lab"))
@@ -40,3 +41,11 @@ def test_a_released_session_replays_as_it_did(path, released_kinds, capsys):
 
     expected = records(path.with_suffix(".jsonl").read_text("utf-8"))
     assert list(map(history, records(printed.out))) == list(map(history, expected))
+
+
+def test_a_released_session_opens_where_it_was_left_with_its_branches():
+    session, warning = open_session(RELEASED / "in-the-past.lab")
+    assert warning == ""
+    for expected in json.loads((RELEASED / "in-the-past.opened.json").read_text("utf-8")):
+        result = session.run(expected["input"])
+        assert (result.output, result.now_ms) == (expected["output"], expected["now_ms"])
