@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -90,22 +91,77 @@ def _typed_lines() -> Iterator[str]:
         yield from text.rstrip("\r\n").split("\r")
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Whatever happens, the file holds either all of the old text or all of the new."""
-    draft = path.parent / f".{path.name}.{os.getpid()}.tmp"
+def expand_home(name: str) -> Path:
+    """A path as typed where no shell has expanded its `~`."""
     try:
+        return Path(name).expanduser()
+    except (RuntimeError, ValueError):
+        message = _("Cannot find the home folder that {path} names.")
+        raise LabError(message.format(path=name)) from None
+
+
+def encoded(text: str) -> bytes:
+    """As it is written to a file."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Whatever happens, the file holds either all of the old text or all of the new.
+
+    A symbolic link is written through, and the file keeps its permissions.
+    """
+    with _writing(path):
+        mode = _mode_to_keep(path)
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:40]}.{os.getpid()}.tmp")
         try:
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            with draft.open("wb") as file:
+                if mode is not None:
+                    draft.chmod(mode)
+                _write_through(file, text)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
+
+
+def append(path: Path, text: str) -> None:
+    """If the disk fills up, the file is left as it was."""
+    with _writing(path):
+        size_bytes = path.stat().st_size
+        try:
+            with path.open("ab") as file:
+                _write_through(file, text)
+        except OSError:
+            os.truncate(path, size_bytes)
+            raise
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:  # the latter for a name with a zero byte in it
+        reason = error.strerror if isinstance(error, OSError) else error
         raise LabError(
-            _("Cannot write {path}: {reason}.").format(path=path, reason=error.strerror)
+            _("Cannot write {path}: {reason}.").format(path=path, reason=reason)
         ) from None
+
+
+def _mode_to_keep(path: Path) -> int | None:
+    """None for a new file. Replacing a device, a pipe or a folder would destroy it."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(mode):
+        raise LabError(_("Cannot write {path}: it is not a regular file.").format(path=path))
+    return stat.S_IMODE(mode)
+
+
+def _write_through(file: BinaryIO, text: str) -> None:
+    file.write(encoded(text))
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def data_folder() -> Path:

@@ -22,7 +22,12 @@ def open_(
     """Open a saved session on the screen, or resume the last one."""
     from rich.console import Console
 
-    from lab.console.history.last_session import has_last_session, last_session_path
+    from lab.console.history.last_session import (
+        has_last_session,
+        last_session_path,
+        recent_folder,
+        recent_sessions,
+    )
     from lab.tui.app import LabApp
 
     if file is None and not has_last_session():
@@ -31,5 +36,7 @@ def open_(
     with Console(stderr=True).status(_("Replaying the session. Ctrl+C stops.")):
         session, warning = open_session(file or last_session_path(), rules)
     require_terminal()
-    resumed = _("Resumed at {time}.").format(time=seconds(session.world.now_ms))
-    LabApp(session, notes=[resumed, warning] if warning else [resumed]).run()
+    notes = [_("Resumed at {time}.").format(time=seconds(session.world.now_ms))]
+    if file is None and len(recent_sessions()) > 1:
+        notes.append(_("Other recent sessions are in {folder}").format(folder=recent_folder()))
+    LabApp(session, notes=[*notes, warning] if warning else notes).run()

@@ -13,11 +13,15 @@ from typer import Argument
 
 from lab.cli.options import Json, RulesFile, read_rules, with_setup
 from lab.console.history import session_file
-from lab.console.history.scripts import Replay, run_script
+from lab.console.history.recording import Entry
+from lab.console.history.replay import Replay, shown_lines
+from lab.console.history.scripts import run_script
 from lab.console.history.session import Result, Session
+from lab.console.lines import seconds
 from lab.errors import LabError
 from lab.explain.commentary import commentary
 from lab.files import read_lines
+from lab.i18n import _
 from lab.protocol.display import printable
 from lab.sim.world import World
 from lab.topology.setup import Setup
@@ -36,10 +40,7 @@ def run(
         opening = _opening(lines)
         lines = chain(opening, lines)
         if opening and session_file.is_signature(opening[-1]):
-            replay = Replay(session_file.read("\n".join(lines)), rules)
-            show_all(replay.session, replay, as_json)
-            if replay.warning:
-                print(printable(f"lab: {file}: {replay.warning}"), file=sys.stderr)
+            _replay(file, Replay(session_file.read("\n".join(lines)), rules), as_json)
         else:
             session = Session(setup, rules)
             session.expects_rewinds = False
@@ -58,10 +59,40 @@ def _opening(lines: Iterator[str]) -> list[str]:
     return taken
 
 
+def _replay(file: Path, replay: Replay, as_json: bool) -> None:
+    session = replay.session
+    session.expects_rewinds = False
+    for result in replay:
+        _show(session.world, result, as_json, saved=session.entries[-1].original)
+    if warning := replay.warning:
+        print(*map(printable, f"lab: {file}: {warning}".split("\n")), sep="\n", file=sys.stderr)
+
+
 def show_all(session: Session, results: Iterable[Result], as_json: bool) -> None:
     for result in results:
-        print(json.dumps(as_object(result)) if as_json else as_text(session.world, result))
-        sys.stdout.flush()  # another program may be waiting for it
+        _show(session.world, result, as_json)
+
+
+def _show(world: World, result: Result, as_json: bool, saved: Entry | None = None) -> None:
+    """`saved` is the line as a file has it, if it has now gone differently."""
+    if as_json:
+        print(json.dumps(as_object(result) | ({"saved": _saved_object(saved)} if saved else {})))
+    else:
+        print(as_text(world, result), *(_saved_text(saved) if saved else ()), sep="\n")
+    sys.stdout.flush()  # another program may be waiting for it
+
+
+def _saved_object(saved: Entry) -> dict[str, object]:
+    output, notes = saved.shown or (None, "")
+    found = {"line": saved.line_number, "engine": saved.revision, "now_ms": saved.end_ms}
+    return found | {"output": output} | ({"notes": notes.split("\n")} if notes else {})
+
+
+def _saved_text(saved: Entry) -> list[str]:
+    heading = _("This went differently when it was saved. It ended at {time}.")
+    lines = [heading.format(time=seconds(saved.end_ms))]
+    lines += [f"| {line}" for line in shown_lines(saved.shown)]
+    return [printable(f"# {line}") for line in lines]
 
 
 def as_object(result: Result) -> dict[str, object]:

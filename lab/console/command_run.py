@@ -118,6 +118,10 @@ class CommandRun(Task):
         heading = _("To {command}:").format(command=self.title)
         return [f"{heading}\n{self._show(reply)}" for reply in replies]
 
+    def evidence(self) -> list[str]:
+        replies = (hop.answer.reply for hop in self.exchange.hops)
+        return ["" if isinstance(reply, NoReply) else format_reply(reply) for reply in replies]
+
     def retire(self) -> None:
         if not self.is_alive:
             self.interrupt()

@@ -56,6 +56,13 @@ class Task:
         """The wait is over. To carry on, join the console's `background`."""
         raise NotImplementedError
 
+    def evidence(self) -> object:
+        """What it has had from the nodes so far, for a saved session's check.
+
+        Plain text and numbers, with none of the lab's own wording. Its form must never change.
+        """
+        return ""
+
     def news(self) -> list[str]:
         """In the background: what has happened since last asked.
 

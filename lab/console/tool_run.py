@@ -6,11 +6,14 @@ waiting, it carries on as time passes and what it prints comes as news.
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from lab.clients.tool.job import Job
 from lab.console.console import Console
 from lab.console.task import FOR_EVER_MS, Filter, Outcome, Task, filtered
 from lab.i18n import _
 from lab.protocol.display import printable
+from lab.protocol.replies import as_bytes
 
 
 class ToolRun(Task):
@@ -26,6 +29,7 @@ class ToolRun(Task):
         self._detached = detached
         self._patient = False  # whether to wait through a stall
         self._end_told = False
+        self._checksum = 0  # of all the output that has been taken
 
     @property
     def pickles(self) -> bool:
@@ -95,6 +99,10 @@ class ToolRun(Task):
         heading = _("From {command}:").format(command=self.title)
         return [f"{heading}\n{output}", *notes] if output else notes
 
+    def evidence(self) -> int:
+        """The same however much of the output has been taken by now."""
+        return crc32(as_bytes("".join(self.job.tool.printed)), self._checksum)
+
     def retire(self) -> None:
         if self.job.done:
             self.console.background.remove(self)
@@ -104,12 +112,14 @@ class ToolRun(Task):
         printed = self.job.tool.printed
         if self._filters and not self.job.done:
             return ""
-        text, unfinished = "".join(printed), ""
+        everything = "".join(printed)
+        text, unfinished = everything, ""
         if whole_lines and not self.job.done:
             text, _newline, unfinished = text.rpartition("\n")
         else:
             text = text.removesuffix("\n")
         printed[:] = [unfinished]
+        self._checksum = crc32(as_bytes(everything.removesuffix(unfinished)), self._checksum)
         lines = text.replace("\r\n", "\n").split("\n")
         return filtered("\n".join(map(printable, lines)), self._filters)
 

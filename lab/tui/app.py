@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from textual import events
 from textual.app import App, ComposeResult
@@ -46,6 +47,12 @@ class LabApp(App[None]):
         self.register_theme(palette.LIGHT)
         self.theme = palette.DARK.name
 
+    async def run_async(self, **options: Any) -> None:
+        """Textual reports a crash and then returns as usual, which would exit with 0."""
+        await super().run_async(**options)
+        if self.return_code:
+            raise SystemExit(self.return_code)
+
     def compose(self) -> ComposeResult:
         yield self.workbench
 
@@ -83,7 +90,7 @@ class LabApp(App[None]):
     def _handle_exception(self, error: Exception) -> None:
         """Textual has no public hook, and would print a traceback with every local in it."""
         if isinstance(error, MemoryError):
-            self.exit(message=_("Out of memory. Use fewer nodes or less data."))
+            self.exit(return_code=2, message=_("Out of memory. Use fewer nodes or less data."))
         else:
             super()._handle_exception(error)
 

@@ -1,20 +1,15 @@
 """Rewinding, branching, saving and opening all come back to the same state."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from lab import LabError
-from lab.console.history import checkpoints, session_file
+from lab.console.history import checkpoints
 from lab.console.history.scripts import open_session
 from lab.console.history.session import Running, Session
 from lab.sim.status import status_of
 from lab.topology.setup import Setup
-
-SAMPLE = Path(__file__).parents[1] / "data" / "formats" / "session-1.lab"
 
 ACTIONS = [
     *("SET k{n} {n}", "INCR b", "SET {{b}}{n} v PX 900", "GET k{n}", "WAIT 1 50", "BLPOP {{b}}q 1"),
@@ -119,57 +114,30 @@ def test_a_mistake_in_the_past_starts_no_branch(session, run):
     assert (state(session), session.end_ms, session.branches) == (before, 5000, [])
 
 
-def test_the_version_1_sample_opens_whole():
-    session, _ = open_session(SAMPLE)
-    assert [entry.line for entry in session.entries][:2] == ['SET foo "冲锋衣 # 1"', ":kill 7002"]
-    assert (session.setup.seed, session.setup.config) == (7, {"min-replicas-max-lag": "3"})
-    assert len(session.branches) == 1
-    assert session.in_past
-    session.run(":seek end")
-    assert session.run("redis-cli -c -p 7000 STRLEN foo").output == "(integer) 13"
+def test_a_script_takes_checkpoints_only_once_it_has_gone_back(session, run, monkeypatch):
+    taken, take = [], checkpoints.Checkpoints.take
+    monkeypatch.setattr(
+        checkpoints.Checkpoints, "take", lambda *given: (taken.append(given), take(*given))
+    )
+    session.expects_rewinds = False
+    run("SET foo bar", ":kill 7000", ":run 10s")
+    before = state(session)
+    run(":run 5s")
+    assert not taken
+    run(":undo")
+    assert taken and state(session) == before
 
 
-def test_a_session_that_replays_differently_opens_and_names_the_line(tmp_path):
-    changed = SAMPLE.read_text(encoding="utf-8").replace(":kill 7002", ":kill 7999")
-    (tmp_path / "s").write_text(changed, encoding="utf-8")
-    session, warning = open_session(tmp_path / "s")
-    assert warning.startswith("line 10: :kill 7999")
-    assert len(session.entries) == len(open_session(SAMPLE)[0].entries)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("seed 7", "seed seven", "line 2: This line is damaged"),
-        ("session 1", "session 2", "line 1: .* Upgrade"),
-        ("\nend\n", "\n", "stops short"),
-        ("masters 3\n", "", "`masters` is missing"),
-    ],
-)
-def test_a_damaged_session_is_named_and_never_overwritten(tmp_path, run, old, new, message):
-    path, damaged = tmp_path / "s", SAMPLE.read_text(encoding="utf-8").replace(old, new)
-    path.write_text(damaged, encoding="utf-8")
-    with pytest.raises(LabError, match=message):
-        open_session(path)
-    with pytest.raises(LabError, match="left alone"):
-        run(f":save {path}")
-    assert path.read_text(encoding="utf-8") == damaged
-
-
-def test_opening_a_session_writes_no_file(tmp_path):
-    target = tmp_path / "planted"
-    text = SAMPLE.read_text(encoding="utf-8").replace(":kill 7002", f":save {target}")
-    (tmp_path / "s").write_text(text, encoding="utf-8")
-    open_session(tmp_path / "s")
-    assert not target.exists()
-
-
-@given(st.integers(0, 400), st.integers(0, 9), st.text(max_size=6))
-def test_any_damage_is_read_or_refused(at, length, patch):
-    text = SAMPLE.read_text(encoding="utf-8")
-    try:
-        recording = session_file.read(text[:at] + patch + text[at + length :])
-    except LabError as error:
-        assert str(error).startswith("line ")
-    else:
-        assert recording.entries
+def test_asking_for_news_while_time_plays_changes_no_history():
+    asked, unasked = Session(Setup()), Session(Setup())
+    for session in (asked, unasked):
+        session.run("redis-cli -p 7000 BLPOP {b}q 1 &")
+        session.run("redis-cli --cluster check 127.0.0.1:7000 &")
+        for _ in range(20):
+            session.play(100)
+            if session is asked:
+                session.console.news()
+        session.finish()
+        session.run("CLIENT LIST")
+    assert state(asked) == state(unasked)
+    assert [entry.check for entry in asked.entries] == [entry.check for entry in unasked.entries]

@@ -1,5 +1,10 @@
+import asyncio
+
+import pytest
+
 from lab.console.history.last_session import Autosave, last_session_path
 from lab.console.history.scripts import open_session
+from lab.tui.app import LabApp
 from tests.cli.refusals import refusal
 
 
@@ -25,3 +30,16 @@ def test_a_folder_that_cannot_be_written_is_mentioned_once(session, run, tmp_pat
     run("SET a 1")
     assert "cannot be written" in autosave.save()
     assert autosave.save() == ""
+
+
+@pytest.mark.parametrize(("error", "status"), [(RuntimeError, 1), (MemoryError, 2)])
+def test_a_screen_that_crashes_exits_non_zero_and_keeps_the_session(session, run, error, status):
+    class Crashing(LabApp):
+        def on_ready(self):
+            run("SET a 1")
+            raise error
+
+    with pytest.raises(SystemExit) as ending:
+        asyncio.run(Crashing(session).run_async(headless=True))
+    assert ending.value.code == status
+    assert "SET a 1" in last_session_path().read_text()

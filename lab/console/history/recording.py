@@ -1,24 +1,38 @@
-"""A session reduced to what it takes to replay it: the setup and the lines."""
+"""A session reduced to what a file keeps: the setup, the lines, and how each line went."""
 
 from __future__ import annotations
 
-import zlib
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lab.console.history.position import Position
-from lab.console.task import Outcome
-from lab.protocol.display import format_reply
-from lab.protocol.events import Event
+from lab.console.history.revision import ENGINE_REVISION
 from lab.topology.setup import Setup
 
 
-@dataclass(frozen=True)
+class Shown(NamedTuple):
+    """What the user saw in answer to a line."""
+
+    output: str = ""
+    notes: str = ""
+
+    def cut_to(self, limit_chars: int) -> Shown:
+        return Shown(*(t if len(t) <= limit_chars else f"{t[:limit_chars]}…" for t in self))
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
+    """A line that has run. Timelines with a common past share the very same entries."""
+
     line: str
     end_ms: int
     stopped: bool = False  # the user stopped waiting for it at `end_ms`
-    fingerprint: str = ""
+    check: str = field(default="", compare=False)
+    shown: Shown | None = field(default=None, compare=False)  # None if it was not kept
+    revision: int = field(default=ENGINE_REVISION, compare=False)  # of the engine that ran it
     line_number: int = field(default=0, compare=False)  # in the file that it was read from
+    # The line as its file had it, if it has since gone differently. This is what is saved again.
+    original: Entry | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -27,12 +41,4 @@ class Recording:
     entries: list[Entry] = field(default_factory=list)
     branches: list[list[Entry]] = field(default_factory=list)
     position: Position | None = None  # where the user stood, if not at the end
-
-
-def fingerprint(end_ms: int, outcome: Outcome, events: list[Event]) -> str:
-    """Enough to notice that a line went differently. It leaves out text, which is translated."""
-    replies = [hop.answer.reply for hop in outcome.exchange.hops] if outcome.exchange else []
-    decisions = [(event.at_ms, event.node, event.kind.value) for event in events]
-    return (
-        f"{zlib.crc32(ascii((end_ms, list(map(format_reply, replies)), decisions)).encode()):08x}"
-    )
+    cut_short_at: int = 0  # the line of its file where an update begins that was never finished

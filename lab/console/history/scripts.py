@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lab.console.history import session_file
-from lab.console.history.recording import Recording
+from lab.console.history.replay import Replay
 from lab.console.history.session import Result, Session
 from lab.errors import LabError
 from lab.files import read_text
@@ -32,25 +32,6 @@ def run_script(session: Session, lines: Iterable[str]) -> Iterator[Result]:
 
 def _at_line(number: int, error: object) -> LabError:
     return LabError(_("line {number}: {error}").format(number=number, error=error))
-
-
-class Replay:
-    """Iterate to replay a recording into `session`. It opens whole, if need be differently."""
-
-    def __init__(self, recording: Recording, rules: Rules | None = None) -> None:
-        self.recording = recording
-        self.session = Session(recording.setup, rules)
-        self.warning = ""  # names the first line that went differently
-
-    def __iter__(self) -> Iterator[Result]:
-        for entry in self.recording.entries:
-            result, same = self.session.replay(entry)
-            if not (same or self.warning):
-                self.warning = _(
-                    "line {number}: {line} went differently when it was saved."
-                ).format(number=entry.line_number, line=entry.line[:60])
-            yield result
-        self.session.branches = list(self.recording.branches)
 
 
 def open_session(path: Path, rules: Rules | None = None) -> tuple[Session, str]:

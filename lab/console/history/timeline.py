@@ -8,13 +8,14 @@ future that it replaces is kept.
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lab.clients.exchange import Exchange
 from lab.console.console import Console
+from lab.console.history import checks
 from lab.console.history.checkpoints import Checkpoint, Checkpoints
 from lab.console.history.position import Position
-from lab.console.history.recording import Entry, Recording, fingerprint
+from lab.console.history.recording import Entry, Recording, Shown
 from lab.console.interpreter import start_line
 from lab.console.task import FOR_EVER_MS, Finished, Outcome, Task
 from lab.console.verbs.clock import Elapse
@@ -29,6 +30,8 @@ from lab.topology.setup import Setup
 
 SLICE_MS = 1000  # how often a long line looks up to take a checkpoint
 PLAYING = ""  # the line of the time that passes while the screen plays
+SHOWN_BUDGET_CHARS = 40_000_000  # a session that prints gigabytes must not hold them all
+MIN_SHOWN_CHARS = 200
 
 
 @dataclass
@@ -66,6 +69,7 @@ class Timeline:
         self.running: Running | None = None
         self._applied = 0
         self._verbs = verbs
+        self._shown_chars = 0
         self._checkpoints: Checkpoints[tuple[Console, Running | None]] = Checkpoints()
 
     @property
@@ -120,6 +124,7 @@ class Timeline:
         """Conclude the running line, whether or not it is over, and add it to the history."""
         entry, result = self._conclude()
         self.entries.append(entry)
+        self._shown_chars += sum(map(len, entry.shown or ()))
         return result
 
     def play(self, duration_ms: int) -> None:
@@ -155,14 +160,20 @@ class Timeline:
 
     def switch_branch(self, index: int) -> None:
         self._stop_living()
-        other = self.branches[index]
-        pairs = enumerate(zip(self.entries, other, strict=False))
-        shared = next((i for i, (a, b) in pairs if a != b), min(len(self.entries), len(other)))
-        self.go_to(Position(shared))
-        self._checkpoints.forget_after(Position(shared))
-        self.branches[index], self.entries = self.entries, other
+        left_behind = self.entries
+        self.follow(self.branches[index])
+        self.branches[index] = left_behind
         self.branches = [branch for branch in self.branches if branch]
-        self.go_to(Position(len(other)))
+
+    def follow(self, entries: list[Entry]) -> None:
+        """Make these the timeline's lines, and go to their end."""
+        pairs = enumerate(zip(self.entries, entries, strict=False))
+        unlike = (index for index, (old, new) in pairs if old is not new and old != new)
+        fork = Position(next(unlike, min(len(self.entries), len(entries))))
+        self.go_to(fork)
+        self._checkpoints.forget_after(fork)
+        self.entries = entries
+        self.go_to(Position(len(entries)))
 
     def go_to(self, position: Position) -> None:
         if position.is_before(self.position):
@@ -173,17 +184,27 @@ class Timeline:
             self._restore(checkpoint)
         self._replay_to(position)
 
-    def replay(self, entry: Entry) -> tuple[Result, bool]:
-        """Run a line from a file, and say whether it went as it did when it was recorded."""
-        self._start_recorded(entry.line)
-        self.advance(max(entry.end_ms - self.world.now_ms, 0) if entry.stopped else FOR_EVER_MS)
+    def replay(self, saved: Entry) -> Result:
+        """Run a line from a file. If it goes differently, its entry keeps the `original`."""
+        self._start_recorded(saved.line)
+        self.advance(max(saved.end_ms - self.world.now_ms, 0) if saved.stopped else FOR_EVER_MS)
         result = self.finish()
-        return result, entry.fingerprint in ("", self.entries[-1].fingerprint)
+        entry = self.entries[-1]
+        if saved.check.startswith(checks.FORMAT_1):
+            check = checks.format_1_check(result.now_ms, result.events, result.exchange)
+        else:
+            check = entry.check
+        if saved.check and saved.check != check:
+            self.entries[-1] = replace(entry, original=saved)
+        return result
+
+    def unfinished(self) -> Entry | None:
+        """The line that is running for the first time, as if the user stopped waiting now."""
+        return self._entry_for(self.running) if self.running and not self.in_past else None
 
     def recording(self) -> Recording:
-        entries = list(self.entries)
-        if self.running and not self.in_past:
-            entries.append(self._entry_for(self.running, ""))
+        unfinished = self.unfinished()
+        entries = [*self.entries, unfinished] if unfinished else list(self.entries)
         position = self.position if self.in_past else None
         return Recording(self.setup, entries, list(self.branches), position)
 
@@ -234,16 +255,19 @@ class Timeline:
         self._applied += 1
         outcome = running.task.conclude()
         now_ms, events = self.world.now_ms, self.world.journal.since(running.last_event)
-        entry = self._entry_for(running, fingerprint(now_ms, outcome, events))
         notes = outcome.notes + self._verbs.hints(outcome.exchange) + self.console.news()
+        check = checks.check(self.world, events, [running.task, *self.console.background])
         self.console.retire_finished()
+        limit_chars = max((SHOWN_BUDGET_CHARS - self._shown_chars) // 4, MIN_SHOWN_CHARS)
+        shown = Shown(outcome.output, "\n".join(notes)).cut_to(limit_chars)
+        entry = self._entry_for(running, check, shown)
         return entry, Result(entry.line, outcome.output, now_ms, events, notes, outcome.exchange)
 
-    def _entry_for(self, running: Running, fingerprint: str) -> Entry:
+    def _entry_for(self, running: Running, check: str = "", shown: Shown | None = None) -> Entry:
         now_ms = self.world.now_ms
         if running.line == PLAYING:
-            return Entry(f":run {now_ms - running.started_ms}ms", now_ms, False, fingerprint)
-        return Entry(running.line, now_ms, not running.over, fingerprint)
+            return Entry(f":run {now_ms - running.started_ms}ms", now_ms, False, check, shown)
+        return Entry(running.line, now_ms, not running.over, check, shown)
 
     def _offer_checkpoint(self) -> None:
         if not (self.rewindable and self.expects_rewinds and self._checkpoints.is_due(self.world)):

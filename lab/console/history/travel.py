@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from itertools import chain
-from pathlib import Path
 
 from lab.console.history import session_file
 from lab.console.history.timeline import Timeline
 from lab.console.lines import read_count, read_duration, seconds
 from lab.console.verbs.verb import Scope, verb
 from lab.errors import LabError
+from lab.files import expand_home
 from lab.i18n import N_, _
 
 
@@ -68,7 +68,7 @@ def branch(timeline: Timeline, number: str = "") -> str:
 def save(timeline: Timeline, file: str) -> str:
     if not timeline.may_write_files:
         raise LabError(_("Files cannot be written from here."))
-    session_file.write(Path(file).expanduser(), timeline.recording())
+    session_file.write(expand_home(file), timeline.recording())
     return _("Saved {file}. Open it with: lab open {file}").format(file=file)
 
 

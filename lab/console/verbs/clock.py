@@ -5,6 +5,7 @@ from __future__ import annotations
 from difflib import get_close_matches
 
 from lab.console.console import Console
+from lab.console.first_kinds import FIRST_KINDS
 from lab.console.lines import MAX_DURATION_MS, read_count, read_duration, seconds
 from lab.console.task import Outcome, Task
 from lab.console.verbs.verb import verb
@@ -52,19 +53,18 @@ class Stepping(Task):
         self.world = world
         self.deadline_ms = world.clock.now_ms + MIN_SEARCH_MS * count
         self._steps_left = count
-        self._seen = self._happenings()
+        self._packets, self._last_event = world.network.packets_delivered, world.journal.last_id
 
     def is_done(self) -> bool:
-        if self._happenings() > self._seen:
-            self._seen = self._happenings()
+        packets, journal = self.world.network.packets_delivered, self.world.journal
+        events = journal.since(self._last_event)
+        if packets > self._packets or any(event.kind in FIRST_KINDS for event in events):
             self._steps_left -= 1
+        self._packets, self._last_event = packets, journal.last_id
         return self._steps_left <= 0
 
     def conclude(self) -> Outcome:
         return Outcome(_time_now(self.world))
-
-    def _happenings(self) -> int:
-        return self.world.network.packets_delivered + self.world.journal.last_id
 
 
 class Until(Task):

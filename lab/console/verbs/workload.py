@@ -146,6 +146,9 @@ class Filling(Task):
     def progress(self) -> float | None:
         return self.fill.stored / self.fill.plan.keys
 
+    def evidence(self) -> int:
+        return self.fill.stored
+
     def conclude(self) -> Outcome:
         fill, plan = self.fill, self.fill.plan
         fill.stop()

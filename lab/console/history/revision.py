@@ -1,0 +1,8 @@
+"""The engine's revision, which every saved session records.
+
+Raise it by one in any release in which the same setup and lines can give other replies, times or
+decisions than before, as when a rule is corrected. Leave it alone for new commands, new kinds of
+event and reworded commentary. It lets the lab say why an old session now goes differently.
+"""
+
+ENGINE_REVISION = 1
