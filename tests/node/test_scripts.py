@@ -31,7 +31,8 @@ def evaluate(cluster):
 def small_limits(monkeypatch):
     monkeypatch.setattr(sandbox, "MAX_STEPS", 1_000_000)
     monkeypatch.setattr(sandbox, "MAX_MEMORY_BYTES", 2**20)
-    monkeypatch.setattr(sandbox, "MAX_PROCESSOR_S", float("inf"))
+    monkeypatch.setattr(sandbox, "MAX_EFFORT", 200_000_000)
+    monkeypatch.setattr(conversion, "MAX_ITEMS_READ", 50_000)
     monkeypatch.setattr(conversion, "ALLOWANCE", 50_000)
 
 
@@ -165,22 +166,23 @@ def test_recursion_and_odd_errors_are_only_errors(evaluate, source):
 
 
 def test_a_script_is_stopped_at_the_same_point_every_time(small_limits):
+    source = "while true do for i = 1, 99 do local t = {i .. 'x'} end redis.call('INCR', 'b') end"
+
     def count():
         cluster = Cluster()
-        cluster.command(
-            "EVAL",
-            "while true do for i = 1, 999 do local t = {i} end redis.call('INCR', 'b') end",
-            0,
-        )
+        cluster.command("EVAL", source, 0)
         return int(cluster.command("GET", "b"))
 
-    assert count() == count() > 1
+    assert count() == count() == count() > 1
 
 
-@pytest.mark.parametrize("loop", ["while s <= s do end", "while true do s:sub(2) end"])
-def test_work_that_cannot_be_counted_is_timed(monkeypatch, evaluate, loop):
-    monkeypatch.setattr(sandbox, "MAX_PROCESSOR_S", 0.05)
-    assert SLOW in evaluate(f"local s = ('x'):rep(1e6) {loop}").text
+def test_garbage_is_collected_at_the_same_points_every_time(evaluate):
+    source = """
+        collectgarbage('setstepmul', 100)
+        local sum = 0 for i = 1, 3000 do local t = {i} sum = sum + collectgarbage('count') end
+        return sum * 1024
+    """
+    assert len({evaluate(source) for _ in range(5)}) == 1
 
 
 def test_honest_work_fits_in_the_limits(evaluate):

@@ -34,6 +34,7 @@ ALLOWANCE = 1_000_000
 VALUE_COST = 1
 TABLE_COST = 8
 BYTES_PER_UNIT = 64
+MAX_ITEMS_READ = 20_000_000  # by commands that read much to say little
 
 
 class Stopped(Exception):
@@ -43,11 +44,16 @@ class Stopped(Exception):
 class Allowance:
     def __init__(self) -> None:
         self.left = ALLOWANCE
+        self.items_left = MAX_ITEMS_READ
 
     def spend(self, units: int) -> None:
         self.left -= units
-        if self.left < 0:
+        if self.left < 0 or self.items_left < 0:
             raise Stopped("it ran too many commands or handled too much data")
+
+    def spend_on_reading(self, items: int) -> None:
+        self.items_left -= items
+        self.spend(0)
 
     def spend_on(self, value: object) -> None:
         self.spend(VALUE_COST + (len(value) // BYTES_PER_UNIT if isinstance(value, bytes) else 0))

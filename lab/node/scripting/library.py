@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from lab.node.scripting import cjson
-from lab.node.scripting.conversion import BYTES_PER_UNIT, Converter, is_number
+from lab.node.scripting.command_costs import items_read, size_written
+from lab.node.scripting.conversion import Converter, is_number
 from lab.node.scripting.gate import Gate
 from lab.node.scripting.script import digest
 from lab.node.server.command_table import lookup
-from lab.node.store.values import String
 from lab.protocol.doubles import format_double
-from lab.protocol.replies import Argv, Error, Reply, as_bytes, as_text
+from lab.protocol.replies import Error, Reply, as_bytes, as_text
 
 COMMAND_COST = 40
 BAD_ARGUMENTS = Error("ERR wrong number or type of arguments")
@@ -63,18 +63,13 @@ class Library:
         if not all(isinstance(value, bytes) or is_number(value) for value in values):
             return Error("ERR Lua redis lib command arguments must be strings or integers")
         argv = [v if isinstance(v, bytes) else format_double(float(v) + 0.0) for v in values]
-        size_before = self._size_of_keys(argv)
+        command, db = lookup(argv), self._gate.node.db
+        size_before = size_written(db, command, argv)
+        self._converter.allowance.spend_on_reading(items_read(db, command, argv))
         reply = self._gate.run(argv)
-        grown = max(self._size_of_keys(argv) - size_before, 0)  # SETRANGE makes much from little
+        grown = max(size_written(db, command, argv) - size_before, 0)  # as SETRANGE does
         self._converter.allowance.spend(COMMAND_COST + grown)
         return reply
-
-    def _size_of_keys(self, argv: Argv) -> int:
-        command = lookup(argv)
-        if not (command and "write" in command.flags and command.accepts(argv)):
-            return 0
-        values = [self._gate.node.db.values.get(key, b"") for key in command.keys_in(argv)]
-        return sum(len(v) // BYTES_PER_UNIT if isinstance(v, String) else len(v) for v in values)
 
     def _error_reply(self, *values: Any) -> Any:
         match values:

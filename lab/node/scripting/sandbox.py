@@ -7,13 +7,14 @@ node, so it counts the script's work and stops it with an error.
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 
 from lupa.lua51 import LuaRuntime
 
 from lab.node.commands.server.info import REDIS_VERSION
+from lab.node.scripting.bytecode import FIRST_MARK, marked
 from lab.node.scripting.cjson import JsonError
 from lab.node.scripting.conversion import Converter, Stopped, line_of
 from lab.node.scripting.gate import Gate
@@ -24,14 +25,12 @@ from lab.protocol.replies import Argv, Error, Reply, as_bytes, as_text
 
 MAX_MEMORY_BYTES = 64 * 2**20
 MAX_STEPS = 20_000_000
-# Joining, cutting or comparing huge strings is a few steps however long it takes. Only a loop of
-# those gets this far, and where it is cut off is the one thing in the lab that does not repeat.
-MAX_PROCESSOR_S = 5.0
+MAX_EFFORT = 10_000_000_000  # in bytes copied; see meter.lua
 
 
 def check(script: Script) -> None:
     """Raise if the script does not compile."""
-    _compile(_new_runtime(), script)
+    _compiled(script.body)
 
 
 def run(script: Script, gate: Gate, keys: Argv, arguments: Argv) -> Reply:
@@ -51,19 +50,25 @@ class _Sandbox:
 
     def run(self, script: Script, keys: Argv, arguments: Argv) -> Reply:
         table = self._runtime.table_from
+        bytecode, marks = _compiled(script.body)
+        load = self._runtime.globals()[b"loadstring"]
         host = {
-            b"script": _compile(self._runtime, script),
+            b"script": load(bytecode),
+            b"script_bytes": len(bytecode),
+            b"marks": table(marks),
+            b"first_mark": FIRST_MARK,
             b"KEYS": table(keys),
             b"ARGV": table(arguments),
             b"null": self._null,
             b"version": REDIS_VERSION.encode(),
             b"max_steps": MAX_STEPS,
-            b"max_processor_s": MAX_PROCESSOR_S,
+            b"max_effort": MAX_EFFORT,
             b"functions": table(list(self._library.functions)),
             b"serve": self._serve,
             b"limit_memory": self._limit_memory,
         }
-        outcome, value, line = self._runtime.execute(_prelude(), table(host))
+        meter = load(_own_code("meter"))(table(host), load(_own_code("patterns"))())
+        outcome, value, line = load(_own_code("sandbox"))(table(host), meter)
         if self._interruption:
             raise self._interruption
         if outcome == b"stopped":
@@ -109,14 +114,22 @@ def _no_attributes(*_: object) -> NoReturn:
     raise AttributeError
 
 
-def _compile(runtime: Any, script: Script) -> Any:
+def _dumped(source: bytes, name: bytes) -> bytes:
+    lua = _new_runtime().globals()
     # The space keeps Lua from taking the source for bytecode, which it does not check.
-    compiled = runtime.globals()[b"loadstring"](b" " + script.body, b"@user_script")
+    compiled = lua[b"loadstring"](b" " + source, name)
     if isinstance(compiled, tuple):
         raise CommandError(f"ERR Error compiling script (new function): {line_of(compiled[1])}")
-    return compiled
+    return bytes(lua[b"string"][b"dump"](compiled))
+
+
+@lru_cache(maxsize=32)
+def _compiled(body: bytes) -> tuple[bytes, list[int]]:
+    """A script's bytecode, and the numbers of all its marks in a row."""
+    bytecode, marks = marked(_dumped(body, b"@user_script"))
+    return bytecode, [int(number) for mark in marks for number in mark]
 
 
 @cache
-def _prelude() -> bytes:
-    return Path(__file__).with_suffix(".lua").read_bytes()
+def _own_code(name: str) -> bytes:
+    return _dumped(Path(__file__).with_name(f"{name}.lua").read_bytes(), b"=<sandbox>")
