@@ -12,7 +12,7 @@ local abs, max, min, find, type = math.abs, math.max, math.min, string.find, typ
 local STEPS_PER_TICK = 100
 local STEPS_PER_CALL = 40
 local STEPS_PER_KB_COLLECTED = 32
--- Instructions between ticks. Primes that change, so that no loop can hide between them.
+-- Instructions between ticks. Primes in no simple order, so that no loop hides between them.
 local TICK_PERIODS = { 97, 101, 103, 107, 109 }
 
 local EFFORT_PER_DIGIT = 8
@@ -336,7 +336,7 @@ end
 
 -- The hook.
 
-local ticks, restarts = 0, 0
+local chance, restarts = 0, 0
 
 -- A fresh count is cut short by a varying amount, or brief runs would never be sampled.
 local function first_period()
@@ -363,12 +363,13 @@ function hook(event)
       if twin then twin() end
     end
   elseif event == "count" then
-    steps_left, ticks = steps_left - STEPS_PER_TICK, ticks + 1
+    steps_left = steps_left - STEPS_PER_TICK
     local mark = (getinfo(2, "l").currentline - FIRST_MARK) * 4
     if mark >= 0 then
       spend(INSTRUCTION_COSTS[marks[mark + 2]](marks[mark + 3], marks[mark + 4]) * STEPS_PER_TICK)
     end
-    sethook(hook, "c", TICK_PERIODS[ticks % #TICK_PERIODS + 1])
+    chance = (chance * 75 + 74) % 65537
+    sethook(hook, "c", TICK_PERIODS[chance % #TICK_PERIODS + 1])
   else
     local _, iterator = getlocal(2, 1)
     setfenv(iterator, { [TWIN] = awaited_twin })

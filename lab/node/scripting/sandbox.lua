@@ -124,11 +124,13 @@ function globals.collectgarbage(option, value)
 end
 
 -- A table's address would differ from run to run, so it gets a serial number instead.
-local serials, last_serial = setmetatable({}, { __mode = "k" }), 0
+-- Nothing may follow from the address, not even the size of a weak table or of a discarded string.
+local HAS_ADDRESS = { table = true, ["function"] = true, thread = true, userdata = true }
+local serials, last_serial = {}, 0
 function globals.tostring(value)
-  local text, kind = tostring(value), type(value)
-  if kind == "string" or type(text) ~= "string" or not string.find(text, "^%l+: 0x%x+$") then
-    return text
+  local kind, metatable = type(value), debug.getmetatable(value)
+  if not HAS_ADDRESS[kind] or metatable and rawget(metatable, "__tostring") ~= nil then
+    return (tostring(value))
   end
   if not serials[value] then
     last_serial = last_serial + 1
