@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from lab.node.store.patterns import matches, selects
@@ -38,3 +40,16 @@ def test_only_keys_and_scan_let_a_star_match_the_empty_name():
 
 def test_many_stars_do_not_backtrack():
     assert not matches(b"*a" * 200 + b"*b", b"a" * 5000)
+
+
+def test_a_long_pattern_matches_as_its_short_form_does():
+    chance, matched = random.Random(1), 0
+    for _ in range(5000):
+        parts = chance.choices(
+            [b"a", b"b", b"*", b"*", b"?", b"[ab]", b"\\*"], k=chance.randint(1, 6)
+        )
+        text = bytes(chance.choices(b"ab*", k=chance.randint(1, 6)))
+        expected = matches(b"".join(parts), text)
+        assert matches(b"x" * 70 + b"".join(parts), b"x" * 70 + text) == expected
+        matched += expected
+    assert matched > 500
