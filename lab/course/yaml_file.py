@@ -143,8 +143,9 @@ class YamlFile:
                 tag = event.tag.replace(STANDARD_TAG, "!!")[:40]
                 raise self._error(_line(event), refusal.format(tag=tag)) from None
         value = event.value if event.style else _plain(event.value)
-        is_unquoted_text = isinstance(value, str) and _is_unquoted(event)
-        return Unquoted(value) if self._all_of_yaml and is_unquoted_text else value
+        if self._all_of_yaml and isinstance(value, str) and _is_unquoted(event):
+            return Unquoted(value) if value else None  # a value that was left out is a mistake
+        return value
 
     def _mapping(self, events: Iterator[Any], place: Place) -> dict[str, Any]:
         merged: dict[str, Any] = {}

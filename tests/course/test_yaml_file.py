@@ -83,6 +83,7 @@ def test_a_manifest_saved_on_windows_is_the_same(read):
         ("order: !!bool many", "cannot be read as !!bool"),
         ("topic: !!python/name:os.getcwd ''", "cannot be read as !!python"),
         ("order: 2026-13-45", "order: Input should be a valid integer"),
+        ("topic:", "topic: Input should be a valid string"),
         ("<<: text", "<<: This must hold"),
         ("hints: " + "[" * 2000 + "]" * 2000, "nested more than"),
     ],
