@@ -7,6 +7,7 @@ from functools import partial
 from getopt import GetoptError, gnu_getopt
 from operator import itemgetter
 
+from lab.console.shell.searching import occurs
 from lab.console.task import Filter
 from lab.errors import LabError
 from lab.i18n import _
@@ -14,6 +15,7 @@ from lab.i18n import _
 # Python's matcher backtracks where grep's does not, so a pattern could otherwise run for ever.
 MAX_REPEATS = 3
 MAX_PATTERN_CHARS = 200
+MAX_GREP_WORDS = 100  # getopt copies the rest of the words for each one
 
 
 def read_filter(program: str, *words: str) -> Filter:
@@ -43,7 +45,7 @@ def read_filter(program: str, *words: str) -> Filter:
 
 def _read_grep(words: list[str]) -> Filter:
     try:
-        pairs, (pattern,) = gnu_getopt(words, "EFcivw")
+        pairs, (pattern,) = gnu_getopt(words if len(words) <= MAX_GREP_WORDS else [], "EFcivw")
     except (GetoptError, ValueError):
         raise LabError(_("Here grep takes one pattern, and the flags -E -F -c -i -v -w.")) from None
     flags = "".join(flag for flag, _value in pairs)
@@ -74,7 +76,7 @@ def _extended(basic: str) -> str:
 
 
 def _check_simple(pattern: str) -> None:
-    bare = re.sub(r"\\.", "x", pattern)
+    bare = re.sub(r"\\.", "x", pattern[:MAX_PATTERN_CHARS])
     repeats = max(len(re.findall(r"[*+?{(]", part)) for part in re.split(r"\|(?![^(]*\))", bare))
     too_much = repeats > MAX_REPEATS or len(pattern) > MAX_PATTERN_CHARS
     if too_much or re.search(r"\)[*+{]|\[[\[:]", bare):
@@ -82,7 +84,7 @@ def _check_simple(pattern: str) -> None:
 
 
 def _grep(pattern: re.Pattern[str], invert: bool, count: bool, lines: list[str]) -> list[str]:
-    kept = [line for line in lines if bool(pattern.search(line)) != invert]
+    kept = [line for line in lines if occurs(pattern, line) != invert]
     return _count(kept) if count else kept
 
 
