@@ -43,7 +43,7 @@ _PIECE_OF_NODE = re.compile(
 )
 # Directly under a record, this is the rest of its slots, or the start of a record that was cut off.
 _STRAY_END = re.compile(
-    r"""[ >"]*+ (?: [0-9a-f]{6,40}(?:[ ]+[\w.-]*)?
+    r"""[ >"]*+ (?: [0-9a-f]{6,40}(?:[ ]++[\w.-]*)?
                   | (?:[-0-9 ]|\[[^\]\[ ]*-[<>]-[0-9a-f]*\]?)*+ (?<=[0-9\] ])
         ) [ ",]*""",
     re.IGNORECASE | re.VERBOSE,

@@ -15,4 +15,4 @@ def print_all(parts: Iterable[RenderableType]) -> None:
     with console.capture() as capture:
         for part in parts:
             console.print(part, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
-    print(re.sub(r" +\n", "\n", capture.get()), end="")
+    print(re.sub(r"(?<! ) +\n", "\n", capture.get()), end="")
