@@ -11,7 +11,7 @@ local abs, max, min, find, type = math.abs, math.max, math.min, string.find, typ
 
 local STEPS_PER_TICK = 100
 local STEPS_PER_CALL = 40
-local STEPS_PER_KB_COLLECTED = 32
+local STEPS_PER_KB_COLLECTED = 16
 -- Instructions between ticks. Primes in no simple order, so that no loop hides between them.
 local TICK_PERIODS = { 97, 101, 103, 107, 109 }
 
@@ -246,6 +246,7 @@ end
 local CALL_COSTS = {
   [assert] = function(holds, message) return spend(holds and 0 or length(message)) or 0 end,
   [error] = copies_arguments,
+  [meter.with_true_line] = function() return -4 * STEPS_PER_CALL end, -- not the script's work
   [next] = starts_traversal,
   [pairs({})] = starts_traversal,
   [tonumber] = size,
