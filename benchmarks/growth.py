@@ -33,6 +33,7 @@ LINES: dict[str, Callable[[int], list[str]]] = {
     "unclosed quote": lambda n: ['SET b "' + r"\"k" * (n // 3)],
     "unclosed quote in a shell line": lambda n: ["redis-cli SET b '" + r"\'k" * (n // 3)],
     "many words": lambda n: ["RPUSH b" + " 'a'" * (n // 4)],
+    "repeated option": lambda n: ["ZRANGE b 0 1" + " WITHSCORES" * (n // 11)],
     "glob with many stars": lambda n: ["SET {b}" + "a" * n + " 1", "KEYS " + "*a" * (n // 2)],
     "glob with a long piece": lambda n: ["SET {b}" + "a" * n + " 1", f"KEYS *{'a' * (n // 2)}b*"],
     "grep": lambda n: ["SET b " + "a" * n, "redis-cli GET b | grep 'a.*a.*b'"],

@@ -7,6 +7,7 @@ that a line never means one thing here and another in a terminal.
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Callable
 from itertools import product
 from math import prod
@@ -35,7 +36,7 @@ _PIECE = re.compile(
 
 def split_stages(line: str, substitute: Substitute) -> list[list[str]]:
     """The words of each stage between pipes. `a <<< b` is read as `echo b | a`."""
-    stages: list[list[str]] = [[]]
+    stages: deque[list[str]] = deque([[]])
     stage = stages[0]
     word: list[list[str]] = []  # its pieces, each with the texts that it expands to
     position = count = 0
@@ -57,10 +58,10 @@ def split_stages(line: str, substitute: Substitute) -> list[list[str]]:
         if piece["operator"] == "|":
             stages.append(stage := [])
         elif piece["operator"]:
-            stages.insert(0, stage := ["echo"])
+            stages.appendleft(stage := ["echo"])
     if not all(stages):
         raise LabError(_("A pipe needs a command on each side."))
-    return stages
+    return list(stages)
 
 
 def numbers(first: int, last: int, step: int) -> list[str]:

@@ -38,7 +38,7 @@ def _matcher(pattern: bytes, ignore_case: bool) -> Callable[[bytes], object]:
     pieces: list[list[bytes]] = [[]]  # between the stars, with an expression for each byte
     for token in _TOKEN.finditer(pattern):
         if token[0] != b"*":
-            pieces[-1].append(_one_byte(token))
+            pieces[-1].append(_one_byte(token[0], token["negated"], token["choices"]))
         elif pieces[-1] or len(pieces) == 1:
             pieces.append([])
     compiled = partial(re.compile, flags=re.DOTALL | (re.IGNORECASE if ignore_case else 0))
@@ -71,13 +71,14 @@ def _matches_piecewise(
     return bool(found and compiled(b"".join(pieces[-1])).match(text, end))
 
 
-def _one_byte(token: re.Match[bytes]) -> bytes:
-    if token[0] == b"?":
+@lru_cache(maxsize=1024)
+def _one_byte(token: bytes, negated: bytes, choices: bytes | None) -> bytes:
+    if token == b"?":
         return b"."
-    if token["choices"] is None:
-        return re.escape(token[0][-1:])
-    if not token["choices"]:
-        return b"." if token["negated"] else b"(?!)"
-    ranges = (sorted(b"".join(ends)) for ends in _CHOICE.findall(token["choices"]))
-    choices = b"".join(rb"\x%02x-\x%02x" % (ends[0], ends[-1]) for ends in ranges)
-    return b"[%b%b]" % (token["negated"], choices)
+    if choices is None:
+        return re.escape(token[-1:])
+    if not choices:
+        return b"." if negated else b"(?!)"
+    ranges = (sorted(b"".join(ends)) for ends in dict.fromkeys(_CHOICE.findall(choices)))
+    members = b"".join(rb"\x%02x-\x%02x" % (ends[0], ends[-1]) for ends in ranges)
+    return b"[%b%b]" % (negated, members)

@@ -6,6 +6,7 @@ turned into ranks by bisection.
 """
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -76,12 +77,12 @@ class _Query(NamedTuple):
 
 
 def _query(words: Argv, allowed: dict[bytes, int], *implied: bytes) -> _Query:
-    given, offset, count = list(implied), 0, _NO_LIMIT
+    given, offset, count = Counter(implied), 0, _NO_LIMIT
     for name, values in options(words, allowed):
         if name == b"LIMIT":
             offset, count = map(integer, values)
-        given.append(name)
-        if given.count(_REV) > 1 or given.count(_BY_SCORE) + given.count(_BY_LEX) > 1:
+        given[name] += 1
+        if given[_REV] > 1 or given[_BY_SCORE] + given[_BY_LEX] > 1:
             raise CommandError(SYNTAX_ERROR)
     by = _BY_SCORE if _BY_SCORE in given else _BY_LEX if _BY_LEX in given else _BY_RANK
     if by == _BY_RANK and count != _NO_LIMIT:
