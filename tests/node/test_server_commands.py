@@ -4,7 +4,9 @@ import pytest
 
 from lab import Cluster
 from lab.clients.connections import NoReply
+from lab.clients.simple import SimpleClient
 from lab.node.server.command_table import COMMANDS
+from lab.protocol.messages import Address
 from lab.protocol.replies import OK
 
 
@@ -25,11 +27,12 @@ def test_publish_costs_five_bus_messages_and_spublish_one(cluster):
 
 
 def test_a_subscriber_hears_other_nodes_until_it_leaves(cluster):
-    listener = cluster.connect(7005)
-    listener.command("SUBSCRIBE", "news")
+    listener = SimpleClient(cluster._world.terminal(), Address("127.0.0.1", 7005), follow=False)
+    listener.send([b"SUBSCRIBE", b"news"])
+    cluster.run(10)
     assert cluster.command("PUBLISH", "news", "x", node=7000) == 0
     cluster.run(10)
-    assert listener._client.connections.take_pushes() == [[b"message", b"news", b"x"]]
+    assert listener.connections.take_pushes() == [[b"message", b"news", b"x"]]
     assert cluster.command("CLIENT", "KILL", "TYPE", "pubsub", node=7005) == 1
     assert cluster.command("PUBSUB", "CHANNELS", node=7005) == []
 

@@ -89,12 +89,14 @@ async def test_a_guess_that_beats_the_first_paint_is_not_cut_short(tmp_path, mon
     async with learning(write_lesson(tmp_path, steps=steps)) as user:
         with monkeypatch.context() as slow_machine:
             slow_machine.setattr("lab.tui.playback.driver.FRAME_BUDGET_S", 0)
+            frames = user.bench._frames
+            slow_machine.setattr(frames, "_on_frame", lambda elapsed_s: frames.request())
             await user.press("1", "enter")
             assert user.bench.driver.busy
             for callback in after_paint[:]:
                 callback()
         await user.wait_for(lambda: user.bench.player.attempt.done)
-        assert "Right: Yes" in user.sees
+        await sees(user, "Right: Yes")
         assert not user.bench.player.attempt.astray
 
 
