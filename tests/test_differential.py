@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.node.commands.server.introspection import every_row
+from lab.node.profiles import DEFAULT
 from tests.differential.comparison import compare
 from tests.differential.pair import CLOSED, Pair, words_of
 from tests.real_redis import RealRedis, free_ports, wait_until
@@ -88,7 +88,9 @@ def test_random_traffic_with_slots_half_migrated(own_pair):
 
 def test_every_row_has_the_real_arity_flags_and_key_positions(pair):
     twins = pair.connect(0, protocol=3)
-    replies = [twins.ask([b"COMMAND", b"INFO", row.name.encode()]) for row in every_row()]
+    replies = [
+        twins.ask([b"COMMAND", b"INFO", row.name.encode()]) for row in DEFAULT.commands.rows()
+    ]
     rows = [[side[1][0][1] for side in sides] for sides in replies]
     assert [(real[:6], lab[:6]) for real, lab in rows if real[:6] != lab[:6]] == []
     assert all([kind for kind, _ in real] == [kind for kind, _ in lab] for real, lab in rows)

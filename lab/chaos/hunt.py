@@ -9,7 +9,7 @@ from lab.chaos.invariants import INVARIANTS
 from lab.chaos.storm import Storm
 from lab.chaos.trial import Trial
 from lab.console.history.recording import Recording
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 
 
 @dataclass(frozen=True)

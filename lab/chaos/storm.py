@@ -7,7 +7,7 @@ from random import Random
 from typing import TypeVar
 
 from lab.console.history.session import Session
-from lab.sim.server import Server
+from lab.sim.machines.server import Server
 from lab.sim.world import World
 from lab.topology.setup import Setup
 
@@ -96,7 +96,9 @@ class Storm:
         yield ":heal"
 
     def _failover(self, world: World, mode: str) -> Iterator[str]:
-        replicas = [s for s in world.servers.values() if s.node and s.node.view.myself.is_replica]
+        replicas = [
+            s for s in world.servers.values() if s.node and s.node.view.myself.flags.replica
+        ]
         if replicas:
             yield f"redis-cli -p {self._pick(replicas).address.port} CLUSTER FAILOVER {mode} &"
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from lab.console.history.session import Session
 from lab.errors import LabError
-from lab.node.cluster.steps.rules import Rules
-from lab.node.node import Node
+from lab.node.profiles import Rules
+from lab.node.reading.reading import NodeReading
 from lab.protocol.events import Event, Kind
 from lab.sim.world import World
 from lab.topology.setup import Setup
@@ -29,7 +29,7 @@ class Trial:
     def world(self) -> World:
         return self.session.world
 
-    def members(self) -> list[tuple[str, Node]]:
+    def members(self) -> list[tuple[str, NodeReading]]:
         """The running nodes that have kept their identity."""
         servers = self.world.servers.items()
         return [(name, s.node) for name, s in servers if s.node and s.node_id in self.founders]

@@ -14,7 +14,7 @@ from typer import Option
 
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 from lab.protocol.display import printable
 from lab.topology.setup import Setup
 

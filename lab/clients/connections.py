@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol
 
-from lab.protocol.host import Answer, Channel, Closed, Host, Program, Request
+from lab.protocol.host import Answer, Channel, Closed, Program, Request, Sockets
 from lab.protocol.messages import Address
 from lab.protocol.replies import Argv, Error, Reply
 
@@ -17,7 +17,11 @@ PUSHES_KEPT = 1000
 OnAnswer = Callable[[Answer], object]
 
 
-class ClientHost(Host, Protocol):
+class ClientHost(Sockets, Protocol):
+    @property
+    def now_ms(self) -> int:
+        """Unix time."""
+
     @property
     def rng(self) -> Random: ...
 

@@ -17,7 +17,7 @@ from lab.clients.discovery import Discovery
 from lab.clients.exchange import Exchange, Hop, Redirect, read_redirect
 from lab.clients.simple import ignore
 from lab.clients.slot_cache import SlotCache
-from lab.node.server.command_table import lookup
+from lab.node.profiles import DEFAULT
 from lab.protocol.host import Answer
 from lab.protocol.messages import Address
 from lab.protocol.replies import OK, Argv, Error
@@ -70,7 +70,7 @@ class SmartClient:
         pending = PendingCommand(
             exchange, "", None, False, self.policy.timeout_ms, on_done, closings
         )
-        if (command := lookup(argv)) and command.accepts(argv):
+        if (command := DEFAULT.commands.lookup(argv)) and command.accepts(argv):
             pending.name, pending.reads = command.name, "readonly" in command.flags
             if command.name != "migrate" and (keys := command.keys_in(argv)):
                 pending.slot = key_slot(keys[0])

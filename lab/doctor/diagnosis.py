@@ -146,7 +146,7 @@ def _is_settled(world: World) -> bool:
     """Every replica of a running master is in sync, and every node knows who follows whom."""
     nodes = {node.view.myself.id: node for node in losses.running_nodes(world)}
     for node_id, node in nodes.items():
-        master, upstream = node.view.myself.master, node.replication.upstream
+        master, upstream = node.view.myself.master, node.upstream
         source = nodes.get(master.id) if master else None
         if source and (source.view.myself.master or not (upstream and upstream.in_sync)):
             return False

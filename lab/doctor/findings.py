@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lab.i18n import N_, _
-from lab.protocol.messages import FAIL, HANDSHAKE, NOADDR, PFAIL, REPLICA
+from lab.protocol.flags import FAIL, HANDSHAKE, NOADDR, PFAIL, REPLICA
 from lab.protocol.slots import ALL_SLOTS, SlotSet
 from lab.topology import housing
 from lab.topology.setup import Member, Setup

@@ -11,11 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from lab.node.cluster.view import Peer
-from lab.node.node import Node
-from lab.node.replication import master
+from lab.node.reading.reading import NodeReading
+from lab.node.reading.shapes import PeerShape
 from lab.parallel import run_all
-from lab.protocol.messages import FAILING, NOADDR
 from lab.protocol.slots import SlotSet
 from lab.sim.world import World
 from lab.views.availability import SAMPLE_PERIOD_MS, served_slots
@@ -83,7 +81,7 @@ def _lose(pickled: bytes, names: tuple[str, ...]) -> Outcome:
     return watch(world, wanted)
 
 
-def running_nodes(world: World) -> list[Node]:
+def running_nodes(world: World) -> list[NodeReading]:
     return [server.node for server in world.servers.values() if server.node]
 
 
@@ -109,14 +107,16 @@ def watch(world: World, wanted: SlotSet) -> Outcome:
     return Outcome(reason, clock.now_ms - started_ms, len(affected), len(missing))
 
 
-def _dead_end(survivors: dict[str, Node], wanted: SlotSet) -> Reason:
+def _dead_end(survivors: dict[str, NodeReading], wanted: SlotSet) -> Reason:
     """Why the survivors can do no more, once they have all seen it. Empty while they can."""
     nodes = list(survivors.values())
     voters = [node for node in nodes if node.view.myself.slots]
-    if not nodes or len(voters) < min(node.view.quorum for node in nodes):
+    if not nodes or len(voters) < min(node.quorum for node in nodes):
         # An owner with no address is never suspected, so a node may not see that it is outvoted.
         gone = (peer for node in nodes for peer in node.view.owners if peer.id not in survivors)
-        return "no_majority" if all(peer.flags & (FAILING | NOADDR) for peer in gone) else ""
+        return (
+            "no_majority" if all(peer.flags.failing or peer.flags.noaddr for peer in gone) else ""
+        )
     unreplaced = [
         (owner, SlotSet.of(node.view.importing))
         for node in voters
@@ -129,12 +129,11 @@ def _dead_end(survivors: dict[str, Node], wanted: SlotSet) -> Reason:
         # A node takes no notice of a new owner of a slot that it is importing.
         orphaned = any(owner.slots - importing for owner, importing in unreplaced)
         return "no_replica" if orphaned else "open_slot"
-    return "" if all(map(master.has_enough_replicas, voters)) else "min_replicas"
+    return "" if all(voter.has_enough_replicas() for voter in voters) else "min_replicas"
 
 
-def _is_beyond_help(master: Peer, survivors: dict[str, Node]) -> bool:
-    elections = [survivors[peer.id].election for peer in master.replicas if peer.id in survivors]
-    return master.has_failed and all(
-        election.obstacle is not None and election.obstacle.reason in LASTING_OBSTACLES
-        for election in elections
+def _is_beyond_help(master: PeerShape, survivors: dict[str, NodeReading]) -> bool:
+    heirs = [survivors[peer.id] for peer in master.replicas if peer.id in survivors]
+    return master.flags.fail and all(
+        heir.obstacle is not None and heir.obstacle.reason in LASTING_OBSTACLES for heir in heirs
     )

@@ -7,7 +7,7 @@ from lab.clients.exchange import Exchange, Hop, read_redirect
 from lab.explain import phrasing, why
 from lab.explain.sentences import sentence
 from lab.i18n import N_, _
-from lab.node.server.command_table import lookup
+from lab.node.profiles import DEFAULT
 from lab.protocol.display import printable
 from lab.protocol.host import Channel
 from lab.protocol.replies import Argv, Error
@@ -70,7 +70,7 @@ def _is_detour(hop: Hop) -> bool:
 
 
 def _slots_of(argv: Argv) -> list[str]:
-    command = lookup(argv)
+    command = DEFAULT.commands.lookup(argv)
     keys = command.keys_in(argv) if command and command.accepts(argv) else []
     text = _("Key {key} hashes to slot {slot}.")
     return [
@@ -89,7 +89,9 @@ def _explain_hop(world: World, hop: Hop, in_depth: bool) -> list[str]:
     lines = phrasing.wrap(printable(_(outcome).format(node=phrasing.place(world, name))))
     if isinstance(answer.reply, NoReply):
         # A connection can be found closed after its node has come back.
-        blame = world.fault_between if answer.reason == "closed" else world.standing_fault
+        blame = (
+            world.fleet.fault_between if answer.reason == "closed" else world.fleet.standing_fault
+        )
         fault = world.journal.get(blame(CLIENT, name, Channel.CLIENT))
         return lines + (why.explain(world, fault) if fault and in_depth else [])
     if isinstance(answer.reply, Error) and answer.reason in ("owner", "no_keys"):
@@ -100,15 +102,15 @@ def _explain_hop(world: World, hop: Hop, in_depth: bool) -> list[str]:
 def _explain_silence(world: World, name: str) -> list[str]:
     server = world.servers.get(name)
     node = server.node if server else None
-    cause = world.standing_fault(CLIENT, name, Channel.CLIENT)
+    cause = world.fleet.standing_fault(CLIENT, name, Channel.CLIENT)
     if cause and server and server.state == "frozen":
         text = _("No reply has come: {node} is frozen, and will read the command when it thaws.")
     elif cause:
         text = _("No reply has come: the command or its reply is held up on the way to {node}.")
-    elif node and node.manual and node.writes_paused:
+    elif node and node.handover and node.pauses_writes:
         text = _("No reply has come: {node} is holding writes during a manual failover.")
-        cause = node.manual.cause
-    elif node and any(client.waiter for client in node.parked):
+        cause = node.handover.cause
+    elif node and node.has_waiting_client:
         text = _("No reply has come: the command blocks, and {node} has nothing for it yet.")
     elif node:
         text = _("No reply has come from {node} yet.")

@@ -15,8 +15,10 @@ import yaml
 
 from lab.errors import LabError
 from lab.i18n import _
+from lab.node.profiles import DEFAULT
 from lab.protocol.display import printable
-from lab.protocol.messages import BUS_PORT_OFFSET, FAILING, NOADDR, NOFAILOVER
+from lab.protocol.flags import FAILING, NOADDR, NOFAILOVER
+from lab.protocol.messages import BUS_PORT_OFFSET
 from lab.sim.start.formation import default_members
 from lab.sim.world import World
 from lab.topology import housing
@@ -24,7 +26,7 @@ from lab.topology.places import LOOPBACK
 from lab.topology.redis_conf import NODE_TIMEOUT, is_per_node
 from lab.topology.setup import Member, Setup
 
-IMAGE = "redis:7.2"
+IMAGE = f"{DEFAULT.dialect.product}:{DEFAULT.dialect.release}"
 
 
 @dataclass(frozen=True)

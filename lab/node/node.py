@@ -1,171 +1,181 @@
-"""One running Redis server: its state, and the two ways in which anything reaches it.
+"""One running Redis server: its parts put together, and the three ways to set it going.
 
-The host calls `receive` for whatever arrives on a socket and `cron.tick` ten times a second, and
-`settle` after either. The rules themselves are in the modules named after them.
+Each of `receive`, `tick` and `run` is one step, and ends with the work that was put off meanwhile.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from random import Random
-from typing import Any
 
-from lab.node.cluster import health, links, manual_failover, membership
-from lab.node.cluster.election import Election
-from lab.node.cluster.steps import inbox
-from lab.node.cluster.steps.rules import Rules
+from lab.node.cluster.links import NOWHERE
+from lab.node.cluster.steps.chapters import Chapters
+from lab.node.cluster.steps.cron import TICKS_PER_SECOND, Cron
+from lab.node.cluster.steps.inbox import Inbox
 from lab.node.cluster.support import nodes_conf
 from lab.node.cluster.view import Peer, View
-from lab.node.commands.cluster.migrate import Migration
-from lab.node.ports import NodeHost
-from lab.node.replication import master, replica
-from lab.node.scripting.script import Script
-from lab.node.server import dispatch, pubsub
-from lab.node.server.client import Client
-from lab.node.server.pubsub import Audience, Scope
+from lab.node.ids import new_id
+from lab.node.outlet import Outlet
+from lab.node.ports import Disk, Host, Witness
+from lab.node.profiles.profile import Profile
+from lab.node.replication.master import Master
+from lab.node.replication.replica import Replica
+from lab.node.replication.stream import Stream
+from lab.node.server.admission import Admission
+from lab.node.server.connections import Connections
+from lab.node.server.dispatch import Dispatcher
+from lab.node.server.execution import Executor
+from lab.node.server.pubsub import PubSub
+from lab.node.server.scripts import Script
+from lab.node.server.services import Run, Services
+from lab.node.settings import Settings
 from lab.node.store.keyspace import Keyspace
-from lab.protocol.events import Kind
-from lab.protocol.host import Accepted, Channel, Closed, Connected, Request
-from lab.protocol.messages import MASTER, MYSELF, Address, Contact, Extensions, Message
-from lab.protocol.replies import Argv
-from lab.protocol.slots import SlotSet
-from lab.protocol.stream import Ack, SyncRequest
+from lab.protocol.flags import Flags
+from lab.protocol.host import Accepted, Channel
+from lab.protocol.messages import Extensions, Message
 
 
 class Node:
-    def __init__(self, host: NodeHost, rng: Random, rules: Rules) -> None:
-        self.host = host
-        self.rng = rng
-        self.rules = rules
-        self.settings = replace(host.disk.redis_conf)
-        self.now_ms = self.started_ms = self.saved_ms = host.now_ms
-        self.ticks = 0
-        self.run_id = self.new_id()
+    __slots__ = ("_cron", "_dispatcher", "_inbox", "_ticks", "cluster", "server")
 
-        self.view = self._load_view()
-        self.unsaved = host.disk.nodes_conf is None
-        self.bus = links.Bus(Contact("", 0, 0))
-        self.health = health.Health()
-        self.election = Election()
-        self.manual: manual_failover.ManualFailover | None = None
+    def __init__(
+        self, profile: Profile, host: Host, disk: Disk[Keyspace], witness: Witness, rng: Random
+    ) -> None:
+        clock, settings = host.clock, disk.read_settings()
+        run = Run(new_id(rng), started_ms=clock.now_ms, saved_ms=clock.now_ms)
+        view = _load_view(disk, settings, rng, clock.now_ms)
+        db = _load_data(disk, settings)
+        outlet = Outlet(host, view, self._save)
 
-        self.db = self._load_data()
-        self.replication = master.Replication(self.new_id())
-        self.effects: list[Argv] = []  # of the command being run, for the replicas
-        self.blocked: Migration | None = None
+        stream = Stream(new_id(rng))
+        master = Master(clock, settings, witness, host, outlet, rng, db, stream)
+        replica = Replica(clock, settings, witness, host, outlet, disk, db, stream, master)
+        cluster = Chapters(view, settings, profile.rules, rng, outlet, witness, db, master, replica)
+        pubsub = PubSub(view, cluster.links, outlet)
+        scripts: dict[bytes, Script] = {}
 
-        self.clients: dict[int, Client] = {}
-        self.parked: dict[Client, None] = {}
-        self.audiences: dict[Scope, dict[bytes, Audience]] = {scope: {} for scope in Scope}
-        self.scripts: dict[bytes, Script] = {}  # by SHA1; neither replicated nor saved
-        self.master_client = Client(id=0, socket=0)
-        self.last_client_id = 0
-        self.connections_received = 0
-        self.commands_processed = 0
-        self.commands_by_slot: dict[int, int] = {}  # for observers: Redis 7.2 does not count this
+        self.cluster = cluster
+        self.server = Services(
+            host=host,
+            disk=disk,
+            witness=witness,
+            clock=clock,
+            outlet=outlet,
+            rng=rng,
+            dialect=profile.dialect,
+            settings=settings,
+            run=run,
+            db=db,
+            stream=stream,
+            master=master,
+            replica=replica,
+            cluster=cluster,
+            connections=Connections(host, db, pubsub),
+            admission=Admission(settings, witness, cluster, master, replica, scripts),
+            pubsub=pubsub,
+            scripts=scripts,
+        )
+        self._dispatcher = Dispatcher(self.server, Executor(self.server))
+        self._inbox = Inbox(cluster, on_publication=pubsub.deliver)
+        self._cron = Cron(clock, settings, cluster, replica)
+        self._ticks = 0
 
-        membership.announce_myself(self)
-        self._account_for_stray_keys()
+        cluster.membership.describe_myself()
+        if settings.cluster_enabled:
+            cluster.slot_migration.adopt_stray_keys()
+        witness.took_id(view.myself.id)
+        self._settle()
 
-    @property
-    def writes_paused(self) -> bool:
-        return self.manual is not None and self.manual.replica is not None
+    def receive(self, socket: int, payload: object) -> None:
+        """Something has arrived. It goes to the part whose socket this is."""
+        if socket not in self.cluster.links.sockets:
+            self._receive_off_the_bus(socket, payload)
+        elif type(payload) is Message:
+            self._inbox.on_message(socket, payload)
+        else:
+            self._inbox.on_link_change(socket, payload)
+        self._settle()
 
-    def receive(self, socket: int, payload: Any) -> None:
-        upstream = self.replication.upstream
-        if socket in self.bus.links:
-            if type(payload) is Message:
-                inbox.on_message(self, socket, payload)
-            elif isinstance(payload, Closed):
-                links.hang_up(self, socket)
-            elif isinstance(payload, Connected) and (peer := self.bus.links[socket]):
-                inbox.on_link_up(self, peer)
-        elif client := self.clients.get(socket):
-            if type(payload) is Request:
-                dispatch.on_request(self, client, payload)
-            else:
-                dispatch.disconnect(self, client)
-        elif upstream and socket == upstream.socket:
-            replica.receive(self, upstream, payload)
-        elif isinstance(payload, Ack):
-            master.on_ack(self, socket, payload)
-        elif isinstance(payload, SyncRequest):
-            master.on_sync_request(self, socket, payload)
+    def tick(self) -> None:
+        """Ten times a second.
+
+        Redis: serverCron.
+        """
+        server = self.server
+        if server.db.deadlines:
+            self._dispatcher.executor.expire_keys()
+        if self._ticks % TICKS_PER_SECOND == 0:  # the very first too, so a replica dials at once
+            server.replica.each_second()
+            server.master.each_second(writes_paused=self.cluster.manual.pauses_writes)
+        self._ticks += 1
+        if server.settings.cluster_enabled:
+            self._cron.tick()
+        self._settle()
+
+    def run(self, callback: Callable[..., object], *args: object) -> None:
+        """Something that this node asked its host to call later."""
+        callback(*args)
+        self._settle()
+
+    def _receive_off_the_bus(self, socket: int, payload: object) -> None:
+        server = self.server
+        replica, standstill = server.replica, server.connections.standstill
+        if client := server.connections.clients.get(socket):
+            self._dispatcher.receive(client, payload)
+        elif replica.upstream and socket == replica.upstream.socket:
+            replica.receive(replica.upstream, payload, self._dispatcher.executor.apply_from_master)
+        elif socket in server.master.sockets:
+            server.master.receive(socket, payload, can_offer_data=not replica.is_cut_off)
+        elif standstill and socket == standstill.socket:
+            standstill.receive(payload)
         elif isinstance(payload, Accepted):
             self._accept(socket, payload.channel)
-        elif self.blocked and socket == self.blocked.socket:
-            self.blocked.receive(self, payload)
-        elif isinstance(payload, Closed):
-            self.replication.replicas.pop(socket, None)
-            self.host.close(socket)
-
-    def settle(self) -> None:
-        """Work that was put off until the message or tick had been dealt with in full."""
-        if self.manual:
-            manual_failover.start_if_caught_up(self, self.manual)
-        if self.health.stale:
-            health.check(self)
-        if self.parked:
-            dispatch.wake_parked(self)
-        if self.unsaved:
-            self.unsaved = False
-            if self.settings.cluster_enabled:
-                self.host.disk.nodes_conf = nodes_conf.save(self.view)
-                pubsub.drop_moved_channels(self)
-
-    def view_changed(self, *, health: bool = True) -> None:
-        """Have nodes.conf rewritten and, unless it cannot matter, the cluster's state checked."""
-        self.unsaved = True
-        self.health.stale |= health
-
-    def record(
-        self,
-        kind: Kind,
-        about: Peer | Address | None = None,
-        reason: str = "",
-        causes: Iterable[int] = (),
-        **facts: Any,
-    ) -> int:
-        subject = self.label(about) if isinstance(about, Peer) else str(about or "")
-        return self.host.record(kind, subject, reason, causes, facts)
-
-    def label(self, peer: Peer) -> str:
-        return self.host.label(peer.id) or str(peer.address)
-
-    def new_id(self) -> str:
-        return f"{self.rng.getrandbits(160):040x}"
 
     def _accept(self, socket: int, channel: Channel) -> None:
-        if channel is Channel.BUS:
-            self.bus.links[socket] = None
-        elif channel is Channel.CLIENT:
-            self.connections_received += 1
-            self.last_client_id += 1
-            self.clients[socket] = Client(self.last_client_id, socket, self.now_ms)
+        match channel:
+            case Channel.BUS:
+                self.cluster.links.accept(socket)
+            case Channel.REPLICATION:
+                self.server.master.accept(socket)
+            case Channel.CLIENT:
+                self.server.connections.accept(socket)
 
-    def _load_view(self) -> View:
-        if self.settings.cluster_enabled and (saved := self.host.disk.nodes_conf):
-            return nodes_conf.load(saved, self.now_ms)
-        labels = Extensions(shard_id=self.new_id())
-        return View(Peer(self.new_id(), MYSELF | MASTER, Contact("", 0, 0), labels, self.now_ms))
+    def _settle(self) -> None:
+        """One packet can change many things, and they are judged together, once it is read.
 
-    def _load_data(self) -> Keyspace:
-        disk = self.host.disk
-        saved = disk.append_only_file if self.settings.appendonly else disk.snapshot
-        db = Keyspace() if saved is None else saved.snapshot()
-        if self.settings.appendonly:
-            disk.append_only_file = db
-        return db
+        Redis: beforeSleep, clusterBeforeSleep.
+        """
+        cluster, view = self.cluster, self.cluster.view
+        if cluster.manual.handover and cluster.manual.has_just_caught_up():
+            cluster.election.advance()
+        if view.health_is_stale:
+            cluster.health.check()
+        if self.server.connections.parked:
+            self._dispatcher.wake_parked()
+        if view.changed:
+            view.changed = False
+            self._save()
+            self.server.pubsub.drop_moved_channels()
 
-    def _account_for_stray_keys(self) -> None:
-        """A master's data and its nodes.conf can disagree. It would rather not lose the keys."""
-        view = self.view
-        if not (self.settings.cluster_enabled and view.myself.is_master):
-            return
-        stray = SlotSet.of(self.db.by_slot) - view.myself.slots - SlotSet.of(view.importing)
-        for owner, slots in view.owners_of(stray):
-            view.importing.update(dict.fromkeys(slots, owner))
-        view.assign(stray - view.assigned, view.myself)
-        if stray:
-            self.view_changed(health=False)
+    def _save(self) -> None:
+        view = self.cluster.view
+        view.unsaved = False
+        if self.server.settings.cluster_enabled:
+            self.server.disk.write_nodes_conf(nodes_conf.describe(view))
+
+
+def _load_view(disk: Disk[Keyspace], settings: Settings, rng: Random, now_ms: int) -> View:
+    """With no nodes.conf this is a new node, whatever data it has and whoever lived here before."""
+    if settings.cluster_enabled and (saved := disk.read_nodes_conf()):
+        return nodes_conf.load(saved, now_ms)
+    labels = Extensions(shard_id=new_id(rng))
+    view = View(Peer(new_id(rng), Flags(myself=True, master=True), NOWHERE, labels, now_ms))
+    view.must_save()
+    return view
+
+
+def _load_data(disk: Disk[Keyspace], settings: Settings) -> Keyspace:
+    db = disk.read_data(append_only=settings.appendonly)
+    if settings.appendonly:
+        disk.start_appending(db)
+    return db

@@ -1,32 +1,48 @@
-"""What a node needs from the machine it runs on, beyond sockets and timers."""
+"""Everything that a node needs from outside itself, as three ports.
+
+    Host      sockets, timers and the process itself
+    Disk      what outlives the process
+    Witness   an observer, which is told what the node decides and why
+
+A node does no I/O of its own, so whatever supplies these three can run it.
+
+The contract:
+
+1. One step at a time. The host calls `Node.receive`, `Node.tick` or `Node.run`, and never one
+   inside another. The clock stands still meanwhile.
+2. Save, then send. A write to the disk is durable when it returns, and the node hands nothing to
+   `Host.send` while nodes.conf is behind a change that must survive. So a crash at any moment
+   cannot make a node forget a vote or a claim that somebody else has seen. `Outlet` keeps this.
+3. The witness only listens. Event ids go into later events, and no decision depends on them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from lab.node.cluster.support.nodes_conf import NodesConf
 from lab.node.settings import Settings
-from lab.node.store.keyspace import Keyspace
-from lab.protocol.events import Kind
-from lab.protocol.host import Host
-from lab.protocol.stream import Stamps
+from lab.protocol.events import Kind, Verdict
+from lab.protocol.flags import Flags
+from lab.protocol.host import Request, Sockets
+from lab.protocol.messages import Contact, Extensions
+from lab.protocol.slots import NO_SLOTS, SlotSet
+from lab.protocol.stream import Chunk
+
+Data = TypeVar("Data")
 
 
-@dataclass
-class Disk:
-    """What outlives a process. Identity and data are separate files, and either can be lost."""
-
-    redis_conf: Settings
-    nodes_conf: NodesConf | None = None
-    append_only_file: Keyspace | None = None  # the live keyspace itself: a crash loses none of it
-    snapshot: Keyspace | None = None
-
-
-class NodeHost(Host, Protocol):
+class Clock(Protocol):
     @property
-    def disk(self) -> Disk: ...
+    def now_ms(self) -> int:
+        """Unix time."""
+
+
+class Host(Sockets, Protocol):
+    """A callback that it is given is run through `Node.run`."""
+
+    @property
+    def clock(self) -> Clock: ...
 
     @property
     def ip(self) -> str: ...
@@ -43,16 +59,80 @@ class NodeHost(Host, Protocol):
 
     def exit(self) -> None: ...
 
+
+class SavedPeer(NamedTuple):
+    """One line of nodes.conf."""
+
+    id: str
+    flags: Flags
+    contact: Contact
+    labels: Extensions
+    master_id: str = ""
+    config_epoch: int = 0
+    slots: SlotSet = NO_SLOTS
+    awaiting_pong: bool = False
+    ever_ponged: bool = True
+
+
+class NodesConf(NamedTuple):
+    my_id: str
+    peers: tuple[SavedPeer, ...]
+    current_epoch: int
+    last_vote_epoch: int
+    migrating: Mapping[int, str]  # a slot, and the id of the node at the other end
+    importing: Mapping[int, str]
+
+
+class Disk(Protocol[Data]):
+    """Settings, identity and data are separate files, and any of them can be lost alone."""
+
+    def read_settings(self) -> Settings:
+        """A copy, which the node may change."""
+
+    def write_settings(self, settings: Settings) -> None: ...
+
+    def read_nodes_conf(self) -> NodesConf | None: ...
+
+    def write_nodes_conf(self, conf: NodesConf) -> None: ...
+
+    def read_data(self, *, append_only: bool) -> Data:
+        """A copy of the append-only file or of the snapshot. Empty if there is no such file."""
+
+    def write_snapshot(self, copy: Data) -> None:
+        """Nobody changes the copy afterwards."""
+
+    def start_appending(self, live: Data) -> None:
+        """From now on the append-only file holds this data, with every change to it."""
+
+    def stop_appending(self) -> None: ...
+
+
+class Witness(Protocol):
     def record(
-        self, kind: Kind, subject: str, reason: str, causes: Iterable[int], facts: dict[str, Any]
+        self,
+        kind: Kind,
+        about: object = None,
+        reason: str | Verdict = "",
+        causes: Iterable[int] = (),
+        **facts: Any,
     ) -> int:
-        """Add an event and give its id. No node ever reads the record."""
+        """The node has decided something. Gives the event's id, for later events to cite.
 
-    def stamp_changes(self, socket: int, carried: int | None) -> Stamps:
-        """Show the ledger the keys that this client's command has changed, for it to mark."""
+        `about` is a peer or an address, and a fact can be a peer too. A verdict stands for its
+        reason and its facts.
+        """
 
-    def label(self, node_id: str) -> str:
-        """The real address behind an id, or nothing. For events only: a node may not act on it."""
+    def took_id(self, node_id: str) -> None:
+        """This is the node's id from now on."""
 
-    def register(self, node_id: str) -> None:
-        """Tell observers that this id lives here."""
+    def served(self, slot: int) -> None:
+        """A command with keys is about to run."""
+
+    def wrote(self, socket: int, request: Request | None, chunk: Chunk | None) -> None:
+        """A client's command has changed the data. Any replicas have been sent this chunk."""
+
+    def applied(self, chunk: Chunk) -> None:
+        """A replica has repeated its master's change."""
+
+    def exported(self, key: bytes, request: Request) -> None:
+        """MIGRATE is sending a key to another node in this request."""

@@ -76,6 +76,11 @@ class Settings:
         "replica-serve-stale-data", True, alias="slave-serve-stale-data"
     )
 
+    def adopt(self, other: Settings) -> None:
+        """In place, since every part of a node holds this one object."""
+        for attribute in fields(self):
+            setattr(self, attribute.name, getattr(other, attribute.name))
+
     def get(self, name: str) -> str:
         """A value as CONFIG GET gives it."""
         value = getattr(self, OPTIONS[name.lower()][0])

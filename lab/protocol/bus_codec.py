@@ -14,6 +14,7 @@ from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol import bus_layout as wire
 from lab.protocol.bus_layout import Layout, pack, size_of
+from lab.protocol.flags import flags_of
 from lab.protocol.messages import (
     Body,
     Claim,
@@ -92,7 +93,7 @@ def encode(message: Message) -> bytes:
         announced_ip=message.contact.ip,
         extension_count=len(extensions),
         bus_port=message.contact.bus_port,
-        flags=message.flags,
+        flags=message.flags.bits,
         state=not message.cluster_ok,
         # Every packet has EXT_DATA: it also tells the peer that extensions are understood.
         message_flags=wire.EXT_DATA
@@ -117,7 +118,7 @@ def _encode_entry(entry: GossipEntry) -> bytes:
         node=node_id,
         ping_sent_s=ping_sent_s,
         pong_received_s=pong_received_s,
-        flags=flags,
+        flags=flags.bits,
         **contact._asdict(),
     )
 
@@ -194,7 +195,7 @@ class _Reader:
             type=MessageType(header["type"]),
             sender=header["sender"],
             contact=Contact(header["announced_ip"], header["port"], header["bus_port"]),
-            flags=header["flags"],
+            flags=flags_of(header["flags"]),
             master_id=header["replica_of"],
             current_epoch=header["current_epoch"],
             config_epoch=header["config_epoch"],
@@ -227,7 +228,7 @@ class _Reader:
     def entry(self, index: int) -> GossipEntry:
         entry = self.read(wire.GOSSIP_ENTRY, f"gossip[{index}].")
         contact = Contact(entry["ip"], entry["port"], entry["bus_port"])
-        node_id, flags = entry["node"], entry["flags"]
+        node_id, flags = entry["node"], flags_of(entry["flags"])
         return node_id, flags, entry["ping_sent_s"], entry["pong_received_s"], contact
 
     def extensions(self, count: int) -> Extensions:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from lab.protocol import messages
+from lab.protocol import flags
 from lab.protocol.display import printable, quote
 from lab.protocol.messages import MessageType
 from lab.protocol.replies import as_bytes, as_text
@@ -39,9 +39,9 @@ _EXTENSION_NAMES = {
 }
 _MESSAGE_FLAG_NAMES = {PAUSED: "paused", FORCE_ACK: "forceack", EXT_DATA: "ext_data"}
 _NODE_FLAG_NAMES = {  # with those that CLUSTER NODES keeps to itself
-    **messages.FLAG_NAMES,
-    messages.MEET: "meet",
-    messages.MIGRATE_TO: "migrate_to",
+    **flags.FLAG_NAMES,
+    flags.TO_MEET: "meet",
+    flags.MIGRATE_TO: "migrate_to",
     1024: "extensions_supported",
 }
 _NODE_ID = re.compile(rb"[0-9a-z]{40}|\0{40}")

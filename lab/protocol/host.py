@@ -38,13 +38,12 @@ class Closed:
     refused: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Request:
     """A command on its way to a node."""
 
     argv: Argv
     noted: bool = True  # whether a redirect is worth an event; background traffic would flood them
-    stamp: int | None = None  # the ledger's mark on a key that MIGRATE is moving
 
 
 @dataclass(slots=True)
@@ -61,11 +60,7 @@ class Program(Protocol):
     def receive(self, socket: int, payload: Any) -> None: ...
 
 
-class Host(Protocol):
-    @property
-    def now_ms(self) -> int:
-        """Unix time."""
-
+class Sockets(Protocol):
     def connect(self, address: Address, channel: Channel) -> int:
         """Start dialling. What is sent meanwhile waits until the connection is up."""
 

@@ -6,44 +6,16 @@ PING, PONG and MEET add gossip, which is the sender's opinion of a few other nod
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
+from lab.protocol.flags import Flags
 from lab.protocol.slots import SlotSet
 
 BUS_PORT_OFFSET = 10000
-
-# Node flags. They are plain ints because IntFlag is ten times slower.
-MASTER = 1
-REPLICA = 2
-PFAIL = 4
-FAIL = 8
-MYSELF = 16
-HANDSHAKE = 32
-NOADDR = 64
-MEET = 128
-MIGRATE_TO = 256
-NOFAILOVER = 512
-FAILING = PFAIL | FAIL
-UNREACHABLE = HANDSHAKE | NOADDR  # we lack its id, or its address
-
-FLAG_NAMES = {
-    MYSELF: "myself",
-    MASTER: "master",
-    REPLICA: "slave",
-    PFAIL: "fail?",
-    FAIL: "fail",
-    HANDSHAKE: "handshake",
-    NOADDR: "noaddr",
-    NOFAILOVER: "nofailover",
-}
-
-
-def flag_names(flags: int) -> str:
-    """As CLUSTER NODES writes them: `myself,master`."""
-    return ",".join(name for flag, name in FLAG_NAMES.items() if flags & flag) or "noflags"
 
 
 class MessageType(IntEnum):
@@ -58,6 +30,10 @@ class MessageType(IntEnum):
     MFSTART = 8
     MODULE = 9
     PUBLISHSHARD = 10
+
+
+# The commonest three, by names that are quicker to look up than an enum's members.
+PING, PONG, MEET = MessageType.PING, MessageType.PONG, MessageType.MEET
 
 
 class Address(NamedTuple):
@@ -79,7 +55,7 @@ class Contact(NamedTuple):
 
 
 # Node id, flags, ping sent (s), pong received (s), contact. Millions are made, so a bare tuple.
-GossipEntry: TypeAlias = tuple[str, int, int, int, Contact]
+GossipEntry: TypeAlias = tuple[str, Flags, int, int, Contact]
 
 
 class Extensions(NamedTuple):
@@ -131,7 +107,7 @@ class Message:
     type: MessageType
     sender: str
     contact: Contact
-    flags: int
+    flags: Flags
     master_id: str  # empty from a master
     current_epoch: int
     config_epoch: int  # a replica gives its master's
@@ -142,3 +118,7 @@ class Message:
     force_ack: bool  # the vote is for a manual failover, so the master need not be FAIL
     body: Body
     cause: int = 0  # not on the wire: the event that explains this message, for "why?"
+
+
+# For the sender to fill in, field by field. That is six times as quick as naming them in a call.
+blank_message: Callable[[], Message] = partial(object.__new__, Message)

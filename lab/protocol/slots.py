@@ -8,8 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from typing import Self, TypeVar
 
 import crcmod
+
+Found = TypeVar("Found")
 
 SLOT_COUNT = 16384
 
@@ -48,6 +51,10 @@ class SlotSet(int):
         return cls(int.from_bytes(bitmap, "little"))
 
     @classmethod
+    def single(cls, slot: int) -> SlotSet:
+        return cls(1 << slot)
+
+    @classmethod
     def span(cls, first: int, last: int) -> SlotSet:
         """The slots from `first` to `last`, both included."""
         return cls((1 << last + 1) - (1 << first))
@@ -72,9 +79,14 @@ class SlotSet(int):
         for first, last in self.ranges():
             yield from range(first, last + 1)
 
+    @property
+    def lowest(self) -> int:
+        """The first slot of a set that is not empty."""
+        return (self ^ int(self) - 1).bit_length() - 1
+
     def ranges(self) -> Iterator[tuple[int, int]]:
         """Each run of neighbouring slots as (first, last), in order."""
-        lowest = (self ^ int(self) - 1).bit_length() - 1
+        lowest = self.lowest
         bits = f"0{self >> lowest:b}"[::-1]
         first = bits.find("1")
         while first >= 0:
@@ -88,6 +100,13 @@ class SlotSet(int):
 
     def __repr__(self) -> str:
         return f"SlotSet({self})"
+
+
+class SlotMemo(dict[int, Found]):
+    """Answers about single slots that can be worked out again, so a checkpoint leaves them out."""
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        return type(self), ()
 
 
 NO_SLOTS = SlotSet()

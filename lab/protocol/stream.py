@@ -9,7 +9,6 @@ from typing import Generic, TypeVar
 from lab.protocol.replies import Argv
 
 Data = TypeVar("Data")
-Stamps = tuple[tuple[bytes, int], ...]  # the ledger's marks on keys, which no real node sends
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +44,13 @@ class KeepAlive:
     """Sent to a replica that is waiting for its full sync."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Chunk:
     """Commands that the replica applies as one. A master's PING is a chunk with none."""
 
     commands: Sequence[Argv]
     size_bytes: int
     wants_ack: bool = False
-    stamps: Stamps = ()
 
 
 @dataclass(slots=True)

@@ -7,8 +7,8 @@ import re
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.messages import Address
+from lab.sim.machines.server import Server
 from lab.sim.nicknames import LONGEST_PLAIN_HOST, nicknames
-from lab.sim.server import Server
 from lab.sim.world import World
 from lab.topology.places import ANYWHERE, CLIENT, LOOPBACK
 
@@ -26,7 +26,7 @@ def find_address(world: World, name: str | int) -> Address:
         )
     host, port = match[1], int(match[2])
     if host:
-        return Address(world.resolve_host(host), port)
+        return Address(world.fleet.resolve_host(host), port)
     found = [server.address for server in world.servers.values() if server.address.port == port]
     if len(found) > 1:
         raise LabError(
@@ -75,7 +75,7 @@ def find_addresses(world: World, name: str) -> list[Address]:
 
 
 def _group(world: World, name: str) -> list[Server]:
-    host, zones = world.resolve_host(name), world.setup.zones
+    host, zones = world.fleet.resolve_host(name), world.setup.zones
     return [
         server
         for server in world.servers.values()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from lab.node.cluster.support import nodes_conf
-from lab.sim.server import Server, State
+from lab.node.reading.reading import saved_view
+from lab.sim.machines.server import Server, State
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def status_of(server: Server) -> NodeStatus:
     if node:
         view = node.view
     elif server.disk.nodes_conf:
-        view = nodes_conf.load(server.disk.nodes_conf, now_ms=0)
+        view = saved_view(server.disk.nodes_conf)
     else:
         return NodeStatus(server.name, "", server.state, "master", "", (), 0, False, 0, 0)
     myself = view.myself
@@ -39,11 +39,11 @@ def status_of(server: Server) -> NodeStatus:
         address=server.name,
         id=myself.id,
         state=server.state,
-        role="replica" if myself.is_replica else "master",
+        role="replica" if myself.flags.replica else "master",
         master=(node.label(master) if node else str(master.address)) if master else "",
         slots=tuple(myself.slots.ranges()),
         config_epoch=(master or myself).config_epoch,
         cluster_ok=server.node is not None and server.node.health.ok,
         keys=len(node.db) if node else 0,
-        offset=node.replication.offset if node else 0,
+        offset=node.stream.offset if node else 0,
     )

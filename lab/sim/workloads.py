@@ -7,8 +7,6 @@ workload.tally.errors
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from lab.clients.discovery import Discovery
 from lab.clients.fill import Fill
 from lab.clients.policy import Policy
@@ -17,20 +15,20 @@ from lab.clients.workload import Freshness, Plan, Workload
 from lab.errors import LabError
 from lab.i18n import _
 from lab.protocol.messages import Address
+from lab.sim.generators import Generators
+from lab.sim.machines.client_machine import ClientMachine
+from lab.sim.machines.fleet import Fleet
 from lab.topology.places import CLIENT
-
-if TYPE_CHECKING:
-    from lab.sim.world import World
 
 MAX_RATE = 10_000  # requests a second, from all workloads together
 MAX_RUNNING = 16
 MAX_KEPT = 32
 
 
-class Traffic:
-    def __init__(self, world: World) -> None:
+class Workloads:
+    def __init__(self, fleet: Fleet, generators: Generators) -> None:
         self.workloads: dict[int, Workload] = {}  # by number, the stopped ones included
-        self._world = world
+        self._fleet, self._generators = fleet, generators
         self.freshness = Freshness()
 
     @property
@@ -41,7 +39,7 @@ class Traffic:
         self, plan: Plan | None = None, place: str = CLIENT, seed: Address | None = None
     ) -> Workload:
         """Placed at a node's address, a workload is on that node's side of any partition."""
-        world, running, plan = self._world, self.running, plan or Plan()
+        running, plan = self.running, plan or Plan()
         if len(running) >= MAX_RUNNING:
             raise LabError(_("At most {limit} workloads can run.").format(limit=MAX_RUNNING))
         if plan.rate + sum(workload.plan.rate for workload in running) > MAX_RATE:
@@ -49,7 +47,7 @@ class Traffic:
                 _("The workloads can send {limit} requests a second in all.").format(limit=MAX_RATE)
             )
         client = self._client(place, seed, plan.effective_policy())
-        workload = Workload(client, plan, self.freshness, world.clock.origin_ms)
+        workload = Workload(client, plan, self.freshness, self._fleet.network.clock.origin_ms)
         self.workloads[max(self.workloads, default=0) + 1] = workload
         if len(self.workloads) > MAX_KEPT:
             del self.workloads[next(n for n, old in self.workloads.items() if not old.running)]
@@ -64,17 +62,20 @@ class Traffic:
         return Fill(self._client(CLIENT, seed, plan.policy), plan)
 
     def _client(self, place: str, seed: Address | None, policy: Policy) -> SmartClient:
-        entrance = seed or self._seed_for(place)  # may refuse, so before a terminal is made
-        discovery = Discovery(self._world.terminal(place), entrance, policy)
+        entrance = seed or self._seed_for(place)  # may refuse, so before a generator is taken
+        discovery = Discovery(self._machine(place), entrance, policy)
         if seed is None and place == CLIENT:  # or killing the first node at once would strand it
-            servers = self._world.servers.values()
+            servers = self._fleet.servers.values()
             discovery.spare_seeds = [
                 s.address for s in servers if s.disk.redis_conf.cluster_enabled
             ]
-        return SmartClient(self._world.terminal(place), discovery, noted=False)
+        return SmartClient(self._machine(place), discovery, noted=False)
+
+    def _machine(self, place: str) -> ClientMachine:
+        return ClientMachine(self._fleet, place, self._generators.next())
 
     def _seed_for(self, place: str) -> Address:
-        servers = self._world.servers
+        servers = self._fleet.servers
         if place in servers:
             return servers[place].address
         for server in servers.values():

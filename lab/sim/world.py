@@ -2,46 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
-from typing import Any
 
-import lab.node.commands  # noqa: F401  (fills the command table)
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
-from lab.node.ports import Disk
+from lab.node import warm_start
+from lab.node.profiles import PROFILES, Rules
+from lab.node.reading.reading import NodeReading
 from lab.node.settings import Settings
 from lab.protocol.events import Kind
 from lab.protocol.host import Accepted, Channel
-from lab.protocol.messages import BUS_PORT_OFFSET, Address
+from lab.protocol.messages import Address
 from lab.sim.clock import EPOCH_MS, Clock
-from lab.sim.faults import LinkFault, Partition
-from lab.sim.network import Network
-from lab.sim.observers.hidden_causes import Hindsight
+from lab.sim.generators import Generators
+from lab.sim.machines.client_machine import ClientMachine
+from lab.sim.machines.disk import SimulatedDisk
+from lab.sim.machines.fleet import Fleet
+from lab.sim.machines.process import Process
+from lab.sim.machines.server import Server
+from lab.sim.network.faults import LinkFault, Partition
+from lab.sim.network.tcp import Network
+from lab.sim.observers.hidden_causes import HiddenCauses
 from lab.sim.observers.journal import Journal
-from lab.sim.observers.ledger.book import STEPS, Ledger
-from lab.sim.process import Process, Terminal
-from lab.sim.server import Server
-from lab.sim.workloads import Traffic
-from lab.topology.places import ANYWHERE, CLIENT, LOOPBACK
-from lab.topology.setup import MAX_NODES, Setup
+from lab.sim.observers.ledger.book import Ledger
+from lab.sim.observers.ledger.stamps import StampedKeyspace
+from lab.sim.observers.witness import NodeWitness
+from lab.sim.workloads import Workloads
+from lab.topology.places import ANYWHERE, CLIENT
+from lab.topology.setup import Setup
 
 
 class World:
     def __init__(self, setup: Setup, rules: Rules | None = None) -> None:
+        profile = PROFILES[setup.server]
         self.setup = setup
-        self.rules = rules or Rules()
-        self.generators_made = 0
+        self.profile = replace(profile, rules=rules) if rules else profile  # of a new server
+        self.generators = Generators(setup.seed)
         self.clock = Clock(EPOCH_MS + int(self.new_rng().random() * 1000))
         self.network = Network(self.clock)
+        self.fleet = Fleet(self.network)
+        self.servers = self.fleet.servers
         self.journal = Journal(self.clock)
-        self.ledger = Ledger(self)
-        self.traffic = Traffic(self)
-        self.servers: dict[str, Server] = {}
-        self.homes: dict[str, str] = {}  # node id to the server that last ran it
-        self._hindsight = Hindsight(self)
+        self.ledger = Ledger(self.fleet, self.journal)
+        self.traffic = Workloads(self.fleet, self.generators)
+        self._hidden_causes = HiddenCauses(self.fleet, self.journal)
 
     @property
     def now_ms(self) -> int:
@@ -49,27 +56,18 @@ class World:
         return self.clock.elapsed_ms
 
     def new_rng(self) -> Random:
-        """Each program draws from a generator of its own, so that none disturbs another."""
-        self.generators_made += 1
-        return Random(f"{self.setup.seed}/{self.generators_made}")
+        return self.generators.next()
 
-    def terminal(self, place: str = CLIENT) -> Terminal:
-        """A host for a client. Placed at a node's address, it shares that node's partitions."""
-        return Terminal(self, place, self.new_rng())
+    def terminal(self, place: str = CLIENT) -> ClientMachine:
+        """Placed at a node's address, a client shares that node's partitions."""
+        return ClientMachine(self.fleet, place, self.new_rng())
 
-    def resolve_host(self, host: str) -> str:
-        """A hostname that a node announces stands for that node's address."""
-        for server in self.servers.values():
-            if host and host == server.hostname:
-                return server.address.host
-        return LOOPBACK if host == "localhost" else host
-
-    def plug_in(self, terminal: Terminal, address: Address) -> int:
+    def plug_in(self, machine: ClientMachine, address: Address) -> int:
         """A client's connection that is open from the start, or 0 if nothing is there."""
         server = self.servers.get(str(address))
         if not (server and server.process):
             return 0
-        mine, theirs = self.network.wire(terminal, server.process, Channel.CLIENT)
+        mine, theirs = self.network.wire(machine, server.process, Channel.CLIENT)
         server.process.deliver(theirs, Accepted(Channel.CLIENT))
         return mine
 
@@ -78,25 +76,16 @@ class World:
     def add_server(self, address: Address, settings: Settings) -> Server:
         """A new, empty disk at a free address."""
         self.check_room_for([address], settings)
-        server = Server(address, Disk(replace(settings, port=address.port)))
-        self._take_address(server, address)
+        disk = SimulatedDisk(replace(settings, port=address.port), StampedKeyspace)
+        server = Server(address, str(address), self.profile, disk)
+        self.fleet.place(server, address)
         return server
-
-    def reconfigure(self, server: Server, settings: Settings) -> None:
-        """Give a stopped server another redis.conf."""
-        self._check_free(_ports(server.address, settings), server)
-        server.disk.redis_conf = settings
-        self._take_address(server, server.address)
 
     def check_room_for(
         self, addresses: Sequence[Address], settings: Settings | None = None
     ) -> None:
         """Raise now if these new nodes could not all be started."""
-        if len(self.servers) + len(addresses) > MAX_NODES:
-            raise LabError(_("The lab runs at most {limit} nodes.").format(limit=MAX_NODES))
-        settings = settings or self.setup.settings(0)
-        ports = [port for address in addresses for port in _ports(address, settings)]
-        self._check_free(ports, None)
+        self.fleet.check_room_for(addresses, settings or self.setup.settings(0))
 
     def launch(self, address: Address, at: Address | None = None) -> None:
         """Restart the server at an address, or start a new one with the cluster's settings."""
@@ -109,37 +98,40 @@ class World:
         """Run a stopped server from what is on its disk, perhaps at a new address."""
         if server.process:
             raise LabError(_("{node} is already running.").format(node=server.name))
-        old_name = server.name
-        if at and at != server.address:
-            self._take_address(server, at)
-        disk = server.disk
-        server.process = Process(self, server, self.new_rng())
-        server.last_run = None
-        self.network.listen(server.process, server.address.port, bus=False)
-        if disk.redis_conf.cluster_enabled:
-            self.network.listen(server.process, server.bus_port, bus=True)
-        node = server.process.node
+        moved_from = server.name if at and at != server.address else ""
+        if at and moved_from:
+            self.fleet.place(server, at)
+
+        witness = NodeWitness(server, self.fleet, self.journal, self._hidden_causes, self.ledger)
+        shut_down = partial(self.kill, server, "shutdown")
+        process = Process(server.address, self.network, witness.stalled, shut_down)
+        program = process.boot(server.profile, server.disk, witness, self.new_rng())
+        node = NodeReading(program, self.fleet.homes)
+        server.process, server.node, server.last_run = process, node, None
+        server.commands_by_slot = {}
+        self.network.listen(process, server.address.port, bus=False)
+        if node.settings.cluster_enabled:
+            self.network.listen(process, server.bus_port, bus=True)
+
+        myself = node.view.myself
         server.revival = self.journal.record(
             server.name,
             Kind.STARTED,
-            old_name if old_name != server.name else "",
+            moved_from,
             "restarted" if len(node.view.peers) > 1 else "new",
             [max(server.trouble, server.wiping)],
-            {"keys": len(node.db), "id": server.node_id, "is_master": node.view.myself.is_master},
+            {"keys": len(node.db), "id": myself.id, "is_master": myself.flags.master},
         )
-        node.view.myself.claim_cause = node.health.cause = node.health.relief_cause = server.revival
-        if len(node.view.peers) == 1:
-            node.health.vacancy_cause = server.revival
-        if old_name != server.name:
+        warm_start.blame_start(program, server.revival)
+        if moved_from:
             server.trouble = server.revival
         self.ledger.on_event(server, server.revival)
         self.ledger.review()
-        return server.process
+        return process
 
     def kill(self, server: Server, reason: str = "") -> None:
-        process = self._running(server)
-        process.die()
-        server.process, server.last_run = None, process.node
+        self._running(server).die()
+        server.process, server.node, server.last_run = None, None, server.node
         server.trouble = self.journal.record(server.name, Kind.KILLED, reason=reason)
         self.ledger.on_event(server, server.trouble)
 
@@ -168,27 +160,6 @@ class World:
         if server.process is None:
             raise LabError(_("{node} is not running.").format(node=server.name))
         return server.process
-
-    def _check_free(self, ports: list[Address], owner: Server | None) -> None:
-        for index, port in enumerate(ports):
-            if not 0 < port.port < 65536:
-                raise LabError(
-                    _("Ports must be from 1 to 55535, since the bus takes port + 10000.")
-                )
-            holder = self.servers.get(self.network.places.get(port, ""), owner)
-            if holder is not owner or port in ports[:index]:
-                raise LabError(_("{address} belongs to another node.").format(address=port))
-
-    def _take_address(self, server: Server, address: Address) -> None:
-        settings = server.disk.redis_conf
-        ports = _ports(address, settings)
-        self._check_free(ports, server)
-        # Rebuilt rather than popped, so that a node that moves keeps its place in the list.
-        old_name, server.address, settings.port = server.name, address, address.port
-        self.servers = {(server.name if n == old_name else n): s for n, s in self.servers.items()}
-        self.servers[server.name] = server
-        for port in ports:
-            self.network.add_port(port, server.name)
 
     # The network.
 
@@ -223,47 +194,5 @@ class World:
     def heal(self) -> None:
         faults = self.network.faults
         healed = self.journal.record("", Kind.HEALED, causes=faults.causes())
-        self._hindsight.remember_healing(healed, faults)
+        self._hidden_causes.remember_healing(healed, faults)
         self.network.heal()
-
-    # The record.
-
-    def witness(
-        self,
-        server: Server,
-        kind: Kind,
-        subject: str,
-        reason: str,
-        causes: Iterable[int],
-        facts: dict[str, Any],
-    ) -> int:
-        """Record a node's event, adding the causes that only an observer can see."""
-        causes = self._hindsight.causes_of(server, kind, subject, reason, list(causes), facts)
-        event_id = self.journal.record(server.name, kind, subject, reason, causes, facts)
-        if kind not in (Kind.REPORT, Kind.REPORT_WITHDRAWN):  # a large cluster has thousands
-            self.network.keep_arrival_at(server.name)
-        if kind in STEPS:
-            self.ledger.on_event(server, event_id)
-        self._hindsight.remember(event_id, server.name, kind, subject)
-        if kind is Kind.RESET and reason == "hard":
-            server.revival = event_id
-        return event_id
-
-    def standing_fault(self, here: str, there: str, channel: Channel) -> int:
-        """The event of what keeps one place from hearing another at this moment, or 0."""
-        other = self.servers.get(there)
-        if other and (other.state != "running" or (other.process and other.process.busy)):
-            return other.trouble
-        return self.network.faults.between(here, there, channel)
-
-    def fault_between(self, here: str, there: str, channel: Channel) -> int:
-        """The event that best explains why one place has heard nothing from another, or 0."""
-        if fault := self.standing_fault(here, there, channel):
-            return fault
-        # Both are well now, so one of them has only just come back.
-        return max((self.servers[n].trouble for n in (here, there) if n in self.servers), default=0)
-
-
-def _ports(address: Address, settings: Settings) -> list[Address]:
-    bus = Address(address.host, settings.bus_port or address.port + BUS_PORT_OFFSET)
-    return [address, bus] if settings.cluster_enabled else [address]

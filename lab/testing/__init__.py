@@ -6,7 +6,7 @@ The names here are public, as are those in `lab` itself.
 from lab.course.exercises.network import Network, Request
 from lab.course.exercises.recorded_cluster import RecordedCluster
 from lab.node.cluster.claims import Contest
-from lab.node.cluster.election import VoteRequest
 from lab.node.cluster.failure import Suspicion
+from lab.node.cluster.voting import VoteRequest
 
 __all__ = ["Contest", "Network", "RecordedCluster", "Request", "Suspicion", "VoteRequest"]

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 
 from lab.errors import LabError
 from lab.i18n import _
-from lab.protocol.messages import FAILING, HANDSHAKE, NOADDR, NOFAILOVER, REPLICA, Address
+from lab.protocol.flags import FAILING, HANDSHAKE, NOADDR, NOFAILOVER, REPLICA
+from lab.protocol.messages import Address
 from lab.protocol.slots import NO_SLOTS
 from lab.topology.setup import Member
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from itertools import count
 
-from lab.protocol.messages import BUS_PORT_OFFSET, MYSELF, NOADDR, REPLICA, Address
+from lab.protocol.flags import MYSELF, NOADDR, REPLICA
+from lab.protocol.messages import BUS_PORT_OFFSET, Address
 from lab.topology import housing
 from lab.topology.node_record import NodeRecord
 from lab.topology.places import LOOPBACK

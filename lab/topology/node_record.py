@@ -12,17 +12,17 @@ from dataclasses import dataclass
 
 from lab.errors import LabError
 from lab.i18n import N_, _
-from lab.protocol import messages
+from lab.protocol import flags as bits
 from lab.protocol.display import printable
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
 from lab.protocol.slots import NO_SLOTS, SLOT_COUNT, SlotSet
 
 NODE_ID = "[0-9a-f]{40}"
 MAX_PORT = 65535
-FLAGS = {name: flag for flag, name in messages.FLAG_NAMES.items()} | {
+FLAGS = {name: flag for flag, name in bits.FLAG_NAMES.items()} | {
     "noflags": 0,
-    "primary": messages.MASTER,
-    "replica": messages.REPLICA,
+    "primary": bits.MASTER,
+    "replica": bits.REPLICA,
 }
 
 _ADDRESS = re.compile(
@@ -69,16 +69,16 @@ class NodeRecord:
 
     @property
     def is_master(self) -> bool:
-        return bool(self.flags & messages.MASTER)
+        return bool(self.flags & bits.MASTER)
 
     @property
     def is_replica(self) -> bool:
-        return bool(self.flags & messages.REPLICA)
+        return bool(self.flags & bits.REPLICA)
 
     @property
     def has_failed(self) -> bool:
         """Flagged `fail`. A `fail?` is only one node's suspicion."""
-        return bool(self.flags & messages.FAIL)
+        return bool(self.flags & bits.FAIL)
 
 
 def unreadable(line: int, expected: str, found: str) -> LabError:
@@ -97,7 +97,7 @@ def parse_record(text: str, line: int) -> NodeRecord:
     node_id, address, flag_names, master_id, _ping, _pong, epoch, link, *slot_words = words
 
     flags = sum({FLAGS[name] for name in flag_names.split(",")})
-    if flags & messages.MASTER and flags & messages.REPLICA:
+    if flags & bits.MASTER and flags & bits.REPLICA:
         raise unreadable(line, _("one role"), flag_names)
     if int(epoch) >= 2**64:
         raise unreadable(line, _("a config epoch"), epoch)

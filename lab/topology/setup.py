@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from lab.errors import LabError
 from lab.i18n import _
+from lab.node.profiles import DEFAULT
 from lab.node.settings import OPTIONS, SettingError, Settings
 from lab.protocol.messages import Address
 from lab.protocol.slots import NO_SLOTS, SlotSet
@@ -41,6 +42,7 @@ class Setup:
     members: tuple[Member, ...] = ()  # a given topology, in place of masters and replicas
     zones: dict[str, str] = field(default_factory=dict)  # host to zone
     current_epoch: int = 0  # of a given topology, if it is past every config epoch
+    server: str = DEFAULT.name  # the profile of every node
 
     def __post_init__(self) -> None:
         count = len(self.members) or self.masters * (1 + self.replicas)

@@ -14,7 +14,7 @@ from pathlib import Path
 from lab.errors import LabError
 from lab.files import open_text, refuse_binary
 from lab.i18n import _
-from lab.protocol.messages import MYSELF
+from lab.protocol.flags import MYSELF
 from lab.protocol.slots import NO_SLOTS, SlotSet
 from lab.topology.node_record import NodeRecord, parse_record
 from lab.topology.pasted import find_records

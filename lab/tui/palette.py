@@ -11,7 +11,7 @@ from rich.color import Color
 from rich.terminal_theme import TerminalTheme
 from textual.theme import Theme
 
-from lab.sim.server import Server
+from lab.sim.machines.server import Server
 from lab.sim.world import World
 
 BAD = "red"

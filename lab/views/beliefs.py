@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lab.clients.slot_cache import SlotCache
-from lab.node.cluster.failure import REPORT_LIFE_TIMEOUTS
-from lab.node.node import Node
-from lab.protocol.messages import FAIL, HANDSHAKE, NOADDR, PFAIL, Address
+from lab.node.reading.reading import NodeReading
+from lab.protocol.messages import Address
 from lab.protocol.slots import ALL_SLOTS, NO_SLOTS
 from lab.sim.names import short_name
 from lab.sim.world import World
@@ -42,24 +41,23 @@ class Observer:
     state: str = ""  # the cluster's: ok or down
 
 
-def observe(world: World, name: str, node: Node, slot: int) -> Observer:
+def observe(world: World, name: str, node: NodeReading, slot: int) -> Observer:
     view, reports = node.view, {}
     beliefs: dict[str, Belief] = {}
-    oldest_ms = world.clock.now_ms - REPORT_LIFE_TIMEOUTS * node.settings.node_timeout_ms
     for peer in view.roster:
         flags = peer.flags
-        if flags & HANDSHAKE:  # its id is made up until the handshake ends
+        if flags.handshake:  # its id is made up until the handshake ends
             beliefs.setdefault(_id_at(world, peer.address), SIMPLE["handshake"])
-        elif flags & (FAIL | PFAIL | NOADDR):
+        elif flags.failing or flags.noaddr:
             beliefs[peer.id] = SIMPLE[
-                "fail" if flags & FAIL else "pfail" if flags & PFAIL else "noaddr"
+                "fail" if flags.fail else "pfail" if flags.pfail else "noaddr"
             ]
-        elif peer.is_replica:
+        elif peer.flags.replica:
             beliefs[peer.id] = Belief("replica", node.label(peer.master) if peer.master else "")
         else:
             beliefs[peer.id] = MASTER
-        if peer.reports and not flags & FAIL:
-            reports[peer.id] = sum(report.at_ms >= oldest_ms for report in peer.reports.values())
+        if not flags.fail and (count := node.reports_on(peer)) is not None:
+            reports[peer.id] = count
     owner = view.owner_of(slot)
     claim = SlotBelief(node.label(owner), owner.config_epoch) if owner else SlotBelief("", None)
     opening = "".join(
@@ -95,6 +93,6 @@ def telling_slot(world: World) -> int | None:
     if other := next((claim for claim in claims if claim != claims[0]), None):
         for node_id in claims[0] | other:
             odd |= claims[0].get(node_id, 0) ^ other.get(node_id, 0)
-    doubted = (o.slots for view in views for o in view.owners if o.flags & (FAIL | PFAIL))
+    doubted = (o.slots for view in views for o in view.owners if o.flags.failing)
     unowned = ALL_SLOTS - views[0].assigned if claims and views[0].owners else NO_SLOTS
     return next(iter(odd or next(doubted, unowned)), None)

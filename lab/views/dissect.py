@@ -20,7 +20,7 @@ from lab.protocol.messages import Message
 from lab.protocol.resp import encode_command, encode_reply
 from lab.protocol.stream import Ack, Chunk
 from lab.sim.names import short_name
-from lab.sim.network import Packet
+from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.views import packet_summary
 from lab.views.sheet import BLANK, Row, Sheet, Span, prose
@@ -67,7 +67,7 @@ def dissect(world: World, word: str, width: int) -> Sheet:
     )
     if isinstance(payload, Message):
         data, fields = bus_codec.encode(payload), bus_codec.fields(payload)
-        note = _("{size} bytes, as Redis 7.2 lays them out. 00×30 is thirty zero bytes.")
+        note = _("{size} bytes, as {server} lays them out. 00×30 is thirty zero bytes.")
     elif data := _resp(payload):
         fields = _resp_fields(data)
         note = _("{size} bytes, written as RESP2.")
@@ -77,7 +77,11 @@ def dissect(world: World, word: str, width: int) -> Sheet:
             prose(title, "strong"),
             *map(prose, (packet_summary.gist(world, payload), journey, note)),
         ]
-    notes = [BLANK, prose(note.format(size=len(data)), "dim"), prose(journey, "dim")]
+    notes = [
+        BLANK,
+        prose(note.format(server=world.profile.dialect.title, size=len(data)), "dim"),
+        prose(journey, "dim"),
+    ]
     return [prose(title, "strong"), *_field_rows(world, data, fields, width), *notes]
 
 
@@ -128,7 +132,7 @@ def _field_rows(world: World, data: bytes, fields: list[Field], width: int) -> I
             section = prefix
             yield Row([Span(prefix, "strong")])
         value = field.value
-        if value in world.homes:
+        if value in world.fleet.homes:
             value = f"{value[:6]}… ({packet_summary.name_of(world, value)})"
         named = Field(field.offset, field.size, name and name.ljust(NAME_WIDTH + 1), value)
         lay_out = _side_by_side if width >= SIDE_BY_SIDE_WIDTH else _stacked

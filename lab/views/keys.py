@@ -15,9 +15,9 @@ from lab.errors import LabError
 from lab.explain import phrasing
 from lab.explain.cells import clip
 from lab.i18n import _
-from lab.node.node import Node
+from lab.node.reading.reading import NodeReading
+from lab.node.reading.shapes import KeysShape
 from lab.node.store import patterns
-from lab.node.store.keyspace import Keyspace
 from lab.node.store.values import TYPE_NAMES, String
 from lab.protocol.display import printable, quote
 from lab.protocol.quoting import unescape
@@ -95,7 +95,7 @@ class Placement:
             return self._slot(subject) + self._keys(_("Its keys"), in_slot)
         if not re.search(r"[*?\[]", word) or any(subject in db.values for db in self.data.values()):
             return self._key(subject)
-        found = [patterns.select(subject, reversed(db.values)) for db in self._sources()]
+        found = [patterns.select(subject, db.newest_first()) for db in self._sources()]
         pattern = clip(printable(word), 40)
         return self._keys(_("Keys that match {pattern}").format(pattern=pattern), found)[1:] or [
             prose(_("No key matches {pattern}.").format(pattern=pattern))
@@ -115,11 +115,14 @@ class Placement:
                         bar(count, most, BAR_WIDTH) if is_master and self.width > 48 else "",
                         node=name,
                     ),
-                    f"{sum(node.commands_by_slot.values()):,}" if node else "",
+                    f"{sum(self._commands(name).values()):,}" if node else "",
                     self._condition(status),
                 ]
             )
         return table([_("node"), _("keys"), "", _("served"), ""], body, right=(1, 3), gap=1)
+
+    def _commands(self, name: str) -> dict[int, int]:
+        return self.world.servers[name].commands_by_slot
 
     def _condition(self, status: NodeStatus) -> Span:
         if status.state != "running":
@@ -129,10 +132,10 @@ class Placement:
             return Span(
                 phrasing.slot_list(node.view.myself.slots) if status.slots else _("no slots"), "dim"
             )
-        upstream, master = node.replication.upstream, self.nodes.get(status.master)
+        upstream, master = node.upstream, self.nodes.get(status.master)
         if not (upstream and upstream.in_sync and master):
             return Span(_("link down"), "bad")
-        if (lag_bytes := master.replication.offset - status.offset) > 0:
+        if (lag_bytes := master.stream.offset - status.offset) > 0:
             return Span(_("{size} behind").format(size=size_text(lag_bytes)), "warn")
         return Span(_("in sync"), "good")
 
@@ -155,7 +158,7 @@ class Placement:
                         [
                             node_span(self.world, status.address, "" if is_master else "└ "),
                             f"{count:,}",
-                            f"{node.commands_by_slot.get(slot, 0):,}" if node else "",
+                            f"{self._commands(status.address).get(slot, 0):,}" if node else "",
                             role if role and status.state == "running" else self._condition(status),
                         ]
                     )
@@ -178,9 +181,9 @@ class Placement:
         return _("owner") if any(first <= slot <= last for first, last in status.slots) else ""
 
     def _top_slots(self) -> Sheet:
-        masters = {name: node for name, node in self.nodes.items() if node.view.myself.is_master}
+        masters = {name: node for name, node in self.nodes.items() if node.view.myself.flags.master}
         fullest = _largest({n: _slot_sizes(node) for n, node in masters.items()})
-        busiest = _largest({n: node.commands_by_slot for n, node in self.nodes.items()})
+        busiest = _largest({name: self._commands(name) for name in self.nodes})
         rows: Sheet = []
         for title, unit, top in (
             (_("Fullest slots"), _("keys"), fullest),
@@ -205,7 +208,7 @@ class Placement:
     def _example(self, name: str, slot: int) -> str:
         return self._shown(next(self.data[name].keys_in_slot(slot), b"-"))
 
-    def _sources(self) -> list[Keyspace]:
+    def _sources(self) -> list[KeysShape]:
         """A replica that is level with its master has no other keys, so it need not be searched."""
         return [
             self.data[status.address]
@@ -217,7 +220,7 @@ class Placement:
         ]
 
     def _newest_keys(self) -> Sheet:
-        newest = self._keys(_("Newest keys"), [reversed(db.values) for db in self._sources()])
+        newest = self._keys(_("Newest keys"), [db.newest_first() for db in self._sources()])
         return newest or [BLANK, prose(_("There are no keys yet. Try SET foo bar."))]
 
     def _keys(self, title: str, sources: list[Iterator[bytes]]) -> Sheet:
@@ -266,7 +269,7 @@ class Placement:
         rows = [prose(title.format(**facts), "strong"), *table([], body)]
         return [*rows, BLANK, *self._slot(slot)]
 
-    def _copy(self, db: Keyspace, key: bytes) -> Span:
+    def _copy(self, db: KeysShape, key: bytes) -> Span:
         value = db.values.get(key)
         if value is None:
             return Span(_("no such key"), "dim")
@@ -290,7 +293,7 @@ class Placement:
         return clip(printable(key[: 8 * width]), width) or '""'
 
 
-def _slot_sizes(node: Node) -> dict[int, int]:
+def _slot_sizes(node: NodeReading) -> dict[int, int]:
     return dict(zip(node.db.by_slot, map(len, node.db.by_slot.values()), strict=True))
 
 

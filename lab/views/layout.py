@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from lab.protocol.messages import NOFAILOVER
+from lab.protocol.flags import NOFAILOVER
 from lab.sim.world import World
 from lab.topology import housing
 from lab.topology.setup import Member, Setup
@@ -38,7 +38,7 @@ class Layout:
                 me.config_epoch,
                 me.master.id if me.master else "",
                 me.slots,
-                flags=me.flags & NOFAILOVER,
+                flags=me.flags.bits & NOFAILOVER,
             )
             for server, view in views
             for me in [view.myself]

@@ -87,7 +87,7 @@ class Matrix:
 
     def _stranger(self, node_id: str) -> Span:
         """A dagger marks an id that no longer runs at its address."""
-        if home := self.world.homes.get(node_id):
+        if home := self.world.fleet.homes.get(node_id):
             return Span(short_name(self.world, home) + "†", "dim")
         return Span(short_name(self.world, node_id) if ":" in node_id else node_id[:6], "dim")
 

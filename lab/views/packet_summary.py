@@ -11,20 +11,12 @@ from lab.i18n import N_, _
 from lab.protocol.bus_codec import wire_size
 from lab.protocol.display import format_reply, printable
 from lab.protocol.host import Answer, Closed, Connected, Request
-from lab.protocol.messages import (
-    FAIL,
-    FAILING,
-    Claim,
-    Failure,
-    Gossip,
-    Message,
-    MessageType,
-    Publication,
-)
+from lab.protocol.messages import Claim, Failure, Gossip, Message, MessageType, Publication
 from lab.protocol.replies import Argv, Error, Reply, Status
 from lab.protocol.stream import Ack, Chunk, Continue, FullSync, KeepAlive, SyncRequest
 from lab.sim.names import short_name
-from lab.sim.network import Dial, Packet
+from lab.sim.network.packets import Packet
+from lab.sim.network.tcp import Dial
 from lab.sim.world import World
 
 RATE_WINDOW_MS = 10_000
@@ -78,7 +70,7 @@ def bus_rate(world: World) -> BusRate:
     """Over the last ten seconds, or as much of them as the kept packets cover."""
     network, now_ms = world.network, world.clock.now_ms
     since_ms = now_ms - min(RATE_WINDOW_MS, world.now_ms)
-    if len(network.packets) == network.packets.maxlen:
+    if len(network.packets) < network.packets_delivered:
         since_ms = max(since_ms, network.packets[0].arrived_ms)
     sent: Counter[str] = Counter()
     received: Counter[str] = Counter()
@@ -108,7 +100,7 @@ def clock_text(world: World, unix_ms: int) -> str:
 
 
 def name_of(world: World, node_id: str) -> str:
-    return short_name(world, world.homes.get(node_id, node_id[:8]))
+    return short_name(world, world.fleet.homes.get(node_id, node_id[:8]))
 
 
 def gist(world: World, payload: object) -> str:
@@ -153,9 +145,9 @@ def _bus_gist(world: World, message: Message) -> str:
     match message.body:
         case Gossip(entries):
             rumours = [
-                f"{name_of(world, node_id)} {'FAIL' if flags & FAIL else 'PFAIL'}"
+                f"{name_of(world, node_id)} {flags.failure}"
                 for node_id, flags, *_rest in entries
-                if flags & FAILING
+                if flags.failing
             ]
             if message.paused:
                 return _("paused at offset {offset}").format(offset=message.offset)

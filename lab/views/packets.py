@@ -13,7 +13,7 @@ from lab.protocol.display import printable
 from lab.protocol.host import Channel
 from lab.protocol.messages import MessageType
 from lab.sim.names import find_servers, short_name
-from lab.sim.network import Packet
+from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.views import packet_summary
 from lab.views.sheet import (

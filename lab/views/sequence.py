@@ -19,7 +19,7 @@ from lab.explain.sentences import is_notable, sentence
 from lab.i18n import _
 from lab.protocol.events import Event, Kind
 from lab.sim.names import short_name
-from lab.sim.network import Packet
+from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.topology.places import CLIENT
 from lab.views import packet_summary

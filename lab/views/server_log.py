@@ -133,7 +133,7 @@ class Past:
     """The id and role at each address, as the events are read in order."""
 
     def __init__(self, world: World) -> None:
-        self.ids = {home: node_id for node_id, home in reversed(world.homes.items())}
+        self.ids = {home: node_id for node_id, home in reversed(world.fleet.homes.items())}
         self.is_master = {n: status_of(s).role == "master" for n, s in world.servers.items()}
         for event in reversed(world.journal.events):
             if event.kind is Kind.PROMOTED or "was_master" in event.facts:

@@ -1,7 +1,6 @@
 """The engine keeps its promises, and the checkers notice when a rule is broken on purpose."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -9,9 +8,9 @@ from lab.chaos.hunt import judge, shrink, try_seed
 from lab.chaos.trial import Trial
 from lab.cli import main
 from lab.console.history.scripts import open_session
+from lab.node.cluster.manual_failover import ManualFailover, Phase
 from lab.node.cluster.steps.rules import Rules
 from lab.node.cluster.support import nodes_conf
-from lab.node.node import Node
 from lab.protocol.events import no, yes
 from lab.sim.observers.ledger.book import Ledger
 from lab.topology.setup import Setup
@@ -44,26 +43,24 @@ def vote_freely(request):
 
 
 def no_epochs_on_disk(patch):
-    save = nodes_conf.save
-    patch.setattr(
-        nodes_conf,
-        "save",
-        lambda view: replace(
-            save(view),
-            current_epoch=0,
-            peers=tuple(peer._replace(config_epoch=1) for peer in save(view).peers),
-        ),
-    )
+    describe = nodes_conf.describe
+
+    def forgetfully(view):
+        conf = describe(view)
+        peers = tuple(peer._replace(config_epoch=1) for peer in conf.peers)
+        return conf._replace(current_epoch=0, peers=peers)
+
+    patch.setattr(nodes_conf, "describe", forgetfully)
 
 
 def no_pause(patch):
-    patch.setattr(Node, "writes_paused", False)
-    patch.setattr("lab.node.cluster.manual_failover.on_master_paused", start_at_once)
+    begin = ManualFailover._begin
 
+    def start_at_once(self, phase, *details):
+        begin(self, Phase.READY if phase is Phase.ASKED else phase, *details)
+        self.pauses_writes = False
 
-def start_at_once(node, offset):
-    if node.manual:
-        node.manual.may_start = True
+    patch.setattr(ManualFailover, "_begin", start_at_once)
 
 
 def no_ask(patch):
@@ -79,7 +76,7 @@ def win_early(votes, masters):
 
 
 def deaf_to_roles(patch):
-    patch.setattr("lab.node.cluster.steps.inbox._merge_role", lambda *_: None)
+    patch.setattr("lab.node.cluster.steps.inbox.Inbox._on_replica_header", lambda *_: None)
 
 
 MANUAL = [

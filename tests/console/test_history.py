@@ -24,12 +24,12 @@ ACTIONS = [
 
 def state(session):
     world = session.world
-    nodes = [server.node for server in world.servers.values() if server.node]
+    nodes = [s.process.program.server for s in world.servers.values() if s.process]
     return (
         world.now_ms,
         world.journal.events[:],
         [status_of(server) for server in world.servers.values()],
-        [(dict(node.db.values), node.rng.getstate(), node.bus.sent[:]) for node in nodes],
+        [(dict(node.db.values), node.rng.getstate(), node.cluster.links.sent[:]) for node in nodes],
         [(packet.arrived_ms, packet.source) for packet in world.network.packets],
         session.console.prompt,
     )

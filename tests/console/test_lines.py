@@ -8,7 +8,7 @@ from lab import LabError
 from lab.console.history.session import Session
 from lab.console.history.verb_table import VERBS
 from lab.console.lines import read_duration, tidy
-from lab.node.server.command_table import COMMANDS
+from lab.node.profiles import DEFAULT
 from lab.topology.setup import Setup
 
 
@@ -110,7 +110,9 @@ def test_a_reply_that_comes_late_is_shown_when_it_comes(session, run):
     assert session.run(":run 1s").notes == ["To PING:\nPONG"]
 
 
-NAMES = [f":{name}" for name in VERBS] + [name.decode() for name in COMMANDS] + ["redis-cli"]
+NAMES = (
+    [f":{name}" for name in VERBS] + [name.decode() for name in DEFAULT.commands] + ["redis-cli"]
+)
 WORDS = st.sampled_from(
     [
         "7000",

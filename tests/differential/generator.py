@@ -8,7 +8,7 @@ import re
 from random import Random
 from typing import NamedTuple
 
-from lab.node.scripting.script import digest
+from lab.node.server.scripts import digest
 from lab.protocol.slots import even_split, key_slot
 from tests.differential import templates
 from tests.differential.pair import MASTERS

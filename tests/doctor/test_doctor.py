@@ -9,7 +9,7 @@ from lab.cli.options import make_setup
 from lab.doctor.diagnosis import diagnose, session_for
 from lab.doctor.findings import find_trouble
 from lab.errors import LabError
-from lab.protocol.messages import NOADDR, PFAIL
+from lab.protocol.flags import NOADDR, PFAIL
 from lab.protocol.slots import ALL_SLOTS
 from lab.views.availability import served_slots
 from tests.doctor.clusters import placed

@@ -3,9 +3,9 @@
 import random
 from types import SimpleNamespace
 
-import lab.node.commands  # noqa: F401  (fills the table)
-from lab.node.server.call import Call, CommandError
-from lab.node.server.command_table import lookup
+from lab.node.errors import CommandError
+from lab.node.profiles import DEFAULT
+from lab.node.server.execution import Call
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.quoting import split_words
 from lab.protocol.replies import Error
@@ -30,9 +30,9 @@ class BareNode:
 
     def run(self, line, *more, may_block=False):
         argv = [*words(line), *more]
-        call = Call(self, None, argv, self.db, may_block)
+        call = Call(self, None, None, argv, self.db, may_block)
         try:
-            return lookup(argv).handler(call, *argv[1:])
+            return DEFAULT.commands.lookup(argv).handler(call, *argv[1:])
         except CommandError as error:
             return Error(str(error))
         finally:

@@ -6,7 +6,6 @@ from random import Random
 
 from lab.console.history.session import Session
 from lab.errors import LabError
-from lab.protocol.messages import MYSELF
 from lab.protocol.slots import NO_SLOTS
 from lab.topology.setup import Setup
 
@@ -100,20 +99,26 @@ def fill(rng, session, line):
 
 def check_bookkeeping(node):
     """Whatever a node believes, its tables must agree with one another."""
-    view, assigned = node.view, NO_SLOTS
+    view, assigned = node.cluster.view, NO_SLOTS
+    links, reports = node.cluster.links.sockets, node.cluster.failure.reports
     assert sorted(view.peers) == sorted(peer.id for peer in view.roster)
     for peer in view.roster:
-        assert bool(peer.flags & MYSELF) == (peer is view.myself)
+        assert peer.flags.myself == (peer is view.myself)
         assert bool(peer.slots) == (peer in view.owners)
         assert not peer.slots & assigned
         assigned |= peer.slots
         assert all(replica.master is peer for replica in peer.replicas)
-        assert not peer.master or (peer in peer.master.replicas and peer.is_replica)
-        assert all(node.bus.links[link] is peer for link in (peer.link, peer.inbound_link) if link)
-        assert all(other in view.roster for other in (*peer.replicas, *peer.reports))
+        assert not peer.master or (peer in peer.master.replicas and peer.flags.replica)
+        assert all(links[link] is peer for link in (peer.link, peer.inbound_link) if link)
+        assert all(other in view.roster for other in (*peer.replicas, *reports.get(peer, ())))
     assert assigned == view.assigned
-    named = [*view.migrating.values(), *view.importing.values(), *node.bus.watched]
-    assert all(peer in view.roster for peer in [*named, *filter(None, node.bus.links.values())])
+    named = [
+        *view.migrating.values(),
+        *view.importing.values(),
+        *node.cluster.watchlist.timed,
+        *reports,
+    ]
+    assert all(peer in view.roster for peer in [*named, *filter(None, links.values())])
 
 
 def stir(seed, steps, typed):
@@ -131,7 +136,7 @@ def stir(seed, steps, typed):
                     session.finish()
         for server in session.world.servers.values():
             if server.node:
-                check_bookkeeping(server.node)
+                check_bookkeeping(server.process.program)
     examples = {(event.kind, event.reason): event for event in session.world.journal.events}
     for event in examples.values():
         typed.append(f":why #{event.id}")

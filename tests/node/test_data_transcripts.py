@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.node.server.command_table import COMMANDS
+from lab.node.profiles import DEFAULT
 from lab.protocol.resp import encode_reply
 from tests.node.bare_node import BareNode
 
@@ -38,15 +38,19 @@ def test_replies_equal_real_redis(topic, protocol):
 
 def test_arity_key_positions_and_flags_equal_command_info():
     for (line,) in recorded("command_info"):
-        row = COMMANDS[line.split()[0].encode()]
+        row = DEFAULT.commands[line.split()[0].encode()]
         assert " ".join(map(str, [row.name, row.arity, *row.keys, *row.flags])) == line
 
 
 def test_every_data_command_was_recorded():
     described = {line.split()[0] for (line,) in recorded("command_info")}
     played = {line.split()[0].lower() for topic in TOPICS for line, *_ in recorded(topic)}
-    groups = {COMMANDS[name.encode()].group for name in described}
-    assert played == described == {row.name for row in COMMANDS.values() if row.group in groups}
+    groups = {DEFAULT.commands[name.encode()].group for name in described}
+    assert (
+        played
+        == described
+        == {row.name for row in DEFAULT.commands.values() if row.group in groups}
+    )
 
 
 @pytest.mark.parametrize(
@@ -63,4 +67,4 @@ def test_every_data_command_was_recorded():
 )
 def test_keys_are_found_for_routing(line, keys):
     argv = line.encode().split()
-    assert list(COMMANDS[argv[0].lower()].keys_in(argv)) == keys.encode().split()
+    assert list(DEFAULT.commands[argv[0].lower()].keys_in(argv)) == keys.encode().split()

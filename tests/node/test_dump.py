@@ -4,7 +4,7 @@ from pathlib import Path
 import crcmod
 import pytest
 
-from lab.node.server.call import CommandError
+from lab.node.errors import CommandError
 from lab.node.store.dump import dump, undump
 from lab.protocol.replies import OK
 from tests.node.bare_node import BareNode

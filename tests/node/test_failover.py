@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lab import Cluster, Error, NoReply
-from lab.node.cluster.election import VoteRequest, should_vote
+from lab.node.cluster.voting import VoteRequest, should_vote
 
 
 def happened(cluster, kind):

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from lab.node.cluster import links
 from lab.protocol.events import Kind
 from lab.protocol.messages import Extensions, Gossip, MessageType
 from tests.node.odd_states import stir
@@ -20,7 +19,7 @@ def test_random_administration_breaks_nothing(seed):
 
 
 def node_at(session, port):
-    return session.world.servers[f"127.0.0.1:{port}"].node
+    return session.world.servers[f"127.0.0.1:{port}"].process.program
 
 
 def test_an_old_masters_word_spares_an_outage(session, run):
@@ -36,34 +35,38 @@ def test_an_old_masters_word_spares_an_outage(session, run):
 
 def test_a_late_packet_from_before_a_promotion_takes_no_slots_away(session, run):
     observer, winner = node_at(session, 7001), node_at(session, 7003)
-    late = links.compose(winner, MessageType.PONG, Gossip([], winner.view.myself.labels))
+    late = winner.cluster.links.compose(
+        MessageType.PONG, Gossip([], winner.cluster.view.myself.labels)
+    )
     run("redis-cli -p 7003 CLUSTER FAILOVER TAKEOVER", ":run 100ms")
-    seen = observer.view.peers[late.sender]
+    seen = observer.cluster.view.peers[late.sender]
     observer.receive(seen.inbound_link, late)
-    assert seen.is_replica
+    assert seen.flags.replica
     assert str(seen.slots) == "0-5460"
 
 
 def test_an_epoch_that_a_rival_is_known_to_have_passed_is_no_collision(session):
     low, high = sorted((node_at(session, 7000), node_at(session, 7001)), key=my_id)
-    heartbeat = links.compose(high, MessageType.PONG, Gossip([], high.view.myself.labels))
-    rival, epoch = low.view.peers[my_id(high)], low.view.myself.config_epoch
+    heartbeat = high.cluster.links.compose(
+        MessageType.PONG, Gossip([], high.cluster.view.myself.labels)
+    )
+    rival, epoch = low.cluster.view.peers[my_id(high)], low.cluster.view.myself.config_epoch
     rival.config_epoch = 5
     low.receive(rival.inbound_link, replace(heartbeat, config_epoch=epoch))
-    assert low.view.myself.config_epoch == epoch
+    assert low.cluster.view.myself.config_epoch == epoch
 
 
 def my_id(node):
-    return node.view.myself.id
+    return node.cluster.view.myself.id
 
 
 def test_a_replica_stays_in_the_shard_of_its_master(session):
     observer, replica = node_at(session, 7001), node_at(session, 7003)
-    seen = observer.view.peers[my_id(replica)]
+    seen = observer.cluster.view.peers[my_id(replica)]
     shard_id, elsewhere = seen.labels.shard_id, Gossip([], Extensions("f" * 40))
-    observer.receive(seen.inbound_link, links.compose(replica, MessageType.PONG, elsewhere))
+    observer.receive(seen.inbound_link, replica.cluster.links.compose(MessageType.PONG, elsewhere))
     assert seen.labels.shard_id == shard_id
-    from_master = links.compose(node_at(session, 7000), MessageType.PONG, elsewhere)
+    from_master = node_at(session, 7000).cluster.links.compose(MessageType.PONG, elsewhere)
     observer.receive(seen.master.inbound_link, from_master)
     assert seen.labels.shard_id == "f" * 40
 

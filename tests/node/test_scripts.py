@@ -39,7 +39,7 @@ def small_limits(monkeypatch):
 def test_effects_reach_the_replica_as_one_unit_even_if_the_script_fails(cluster, evaluate):
     reply = evaluate("redis.call('SET', '{b}1', math.random(1e9)) redis.call('SET', '{b}2', 2) x()")
     assert isinstance(reply, Error)
-    chunk = cluster._world.servers["127.0.0.1:7000"].node.replication.backlog[-1]
+    chunk = cluster._world.servers["127.0.0.1:7000"].process.program.server.stream.backlog[-1]
     assert [argv[:2] for argv in chunk.commands] == [[b"SET", b"{b}1"], [b"SET", b"{b}2"]]
     cluster.command("READONLY", node=7003)
     assert cluster.command("GET", "{b}1", node=7003) == cluster.command("GET", "{b}1")

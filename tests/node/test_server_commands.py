@@ -5,7 +5,7 @@ import pytest
 from lab import Cluster
 from lab.clients.connections import NoReply
 from lab.clients.simple import SimpleClient
-from lab.node.server.command_table import COMMANDS
+from lab.node.profiles import DEFAULT
 from lab.protocol.messages import Address
 from lab.protocol.replies import OK
 
@@ -52,7 +52,7 @@ def test_what_redis_lacks_too_is_unknown(cluster, line):
 def test_help_and_docs_list_every_subcommand(cluster):
     docs = cluster.command("COMMAND", "DOCS")
     assert len(docs) == len(cluster.command("COMMAND")) == cluster.command("COMMAND", "COUNT")
-    for name, row in COMMANDS.items():
+    for name, row in DEFAULT.commands.items():
         if row.subcommands:
             listed = {
                 line.split()[0].lower().encode() for line in cluster.command(name, "HELP")[1::2]

@@ -38,13 +38,13 @@ def test_a_capture_says_what_its_json_says(name):
     assert message.contact == (real["announced_ip"] or "", real["port"], real["bus_port"])
     assert message.current_epoch == real["current_epoch"]
     assert (message.config_epoch, message.offset) == (real["config_epoch"], real["repl_offset"])
-    assert (ranges(message.slots), message.flags) == (real["slots"], real["flags"])
+    assert (ranges(message.slots), message.flags.bits) == (real["slots"], real["flags"])
     assert message.cluster_ok == (real["state_name"] == "ok")
     assert message.paused == ("paused" in real["message_flag_names"])
     assert message.force_ack == ("forceack" in real["message_flag_names"])
     if "gossip" in real:
         names = ("node", "flags", "ping_sent_s", "pong_received_s", "ip", "port", "bus_port")
-        entries = [[*entry[:4], *entry[4]] for entry in body.entries]
+        entries = [[id_, flags.bits, *times, *at] for id_, flags, *times, at in body.entries]
         assert entries == [[entry[name] for name in names] for entry in real["gossip"]]
         assert body.extensions == Extensions(*(each["value"] for each in real["extensions"]))
     elif "update" in real:

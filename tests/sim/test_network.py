@@ -3,8 +3,8 @@ import pytest
 from lab.protocol.host import Channel
 from lab.protocol.messages import Address
 from lab.sim.clock import Clock
-from lab.sim.faults import LinkFault
-from lab.sim.network import CLOSED, CONNECTED, REFUSED, Network
+from lab.sim.network.faults import LinkFault
+from lab.sim.network.tcp import CLOSED, CONNECTED, REFUSED, Network
 
 
 class End:

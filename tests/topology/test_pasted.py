@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.errors import LabError
-from lab.protocol.messages import MYSELF
+from lab.protocol.flags import MYSELF
 from lab.topology.shape import MAX_CHARACTERS, parse_topology, read_topology
 
 DATA = Path(__file__).parents[1] / "data" / "topologies"

@@ -6,7 +6,6 @@ whose identity was wiped.
 """
 
 from lab.chaos.trial import Trial
-from lab.protocol.messages import FAILING
 
 EXTRA_SETTLINGS = 5
 
@@ -25,7 +24,7 @@ def _disagreement(trial: Trial) -> str | None:
         itself = node.view.myself
         for observer_name, observer in members:
             seen = observer.view.peers[itself.id]
-            if seen.flags & FAILING:
+            if seen.flags.failing:
                 return f"{observer_name} still thinks that {name} is failing"
             if (seen.master and seen.master.id) != (itself.master and itself.master.id):
                 return f"{observer_name} is wrong about the role of {name}"

@@ -9,6 +9,6 @@ def check(trial: Trial) -> str | None:
     for node_id, epochs in trial.epochs.items():
         for before, after in pairwise(epochs):
             if after < before:
-                name = trial.world.homes[node_id]
+                name = trial.world.fleet.homes[node_id]
                 return f"the current epoch of {name} fell from {before} to {after}"
     return None

@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 from lab.console.history.position import Position
 from lab.protocol.events import Event
-from lab.sim.network import Packet
+from lab.sim.network.packets import Packet
 from lab.sim.world import World
 
 State = TypeVar("State")

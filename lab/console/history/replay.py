@@ -11,7 +11,7 @@ from lab.console.history.revision import ENGINE_REVISION
 from lab.console.history.session import Result, Session
 from lab.console.lines import seconds
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 
 LINES_QUOTED = 8
 CHARS_QUOTED = 300

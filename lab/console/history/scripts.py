@@ -11,7 +11,7 @@ from lab.console.history.session import Result, Session
 from lab.errors import LabError
 from lab.files import read_text
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 
 
 def run_script(session: Session, lines: Iterable[str]) -> Iterator[Result]:

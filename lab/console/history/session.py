@@ -9,7 +9,7 @@ from lab.console.task import FOR_EVER_MS
 from lab.console.verbs.verb import Scope
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 from lab.topology.setup import Setup
 
 __all__ = ["Result", "Running", "Session"]

@@ -22,7 +22,7 @@ from lab.console.verbs.clock import Elapse
 from lab.console.verbs.verb import VerbTable
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 from lab.protocol.events import Event
 from lab.sim.start.formation import form
 from lab.sim.world import World
@@ -300,4 +300,4 @@ class Timeline:
 
 def _footprint(world: World) -> tuple[int, ...]:
     """One of these moves whenever a program starts, a packet is sent or an event is recorded."""
-    return world.generators_made, world.clock.steps, world.journal.last_id, len(world.servers)
+    return world.generators.made, world.clock.steps, world.journal.last_id, len(world.servers)

@@ -18,6 +18,7 @@ from lab.console.task import Finished, Outcome, Task, filtered
 from lab.console.tool_run import ToolRun
 from lab.errors import LabError
 from lab.i18n import _
+from lab.node.profiles import DEFAULT
 from lab.protocol.display import printable
 from lab.protocol.messages import Address
 from lab.protocol.quoting import split_words
@@ -25,7 +26,7 @@ from lab.protocol.replies import Argv, as_bytes
 from lab.sim.world import World
 
 ABOUT = {
-    "version": "redis-cli 7.2 (Cluster Lab)",
+    "version": f"redis-cli {DEFAULT.dialect.release} (Cluster Lab)",
     "help": (
         "redis-cli [-c] [-h HOST] [-p PORT] [-u URI] [-3] [--raw] [-x] [-r N] [-i SECONDS] "
         "[COMMAND]\n"
@@ -48,7 +49,7 @@ def start(console: Console, pipeline: Pipeline) -> Task:
         script = run_subcommand(tool, flags.subcommand, flags.arguments)
         return _run(console, pipeline, tool, script)
 
-    address = Address(world.resolve_host(flags.host), flags.port)
+    address = Address(world.fleet.resolve_host(flags.host), flags.port)
     commands = _commands(flags, pipeline.piped)
     if address not in world.network.places:
         notes.append(_where_the_nodes_are(world, address))
@@ -104,7 +105,7 @@ def _commands(flags: Flags, piped: str | None) -> list[Argv]:
 
 
 def _new_tool(world: World, flags: Flags, notes: list[str]) -> Tool:
-    return Tool(world.new_rng(), world.resolve_host, flags.cluster, notes=notes)
+    return Tool(world.new_rng(), world.fleet.resolve_host, flags.cluster, notes=notes)
 
 
 def _run(console: Console, pipeline: Pipeline, tool: Tool, script: Script[None]) -> Task:

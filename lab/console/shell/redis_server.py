@@ -28,7 +28,7 @@ from lab.topology.setup import configure
 def start(console: Console, pipeline: Pipeline) -> Task:
     world, notes = console.world, pipeline.notes
     if pipeline.words in (["-v"], ["--version"]):
-        return Finished(Outcome("Redis server v=7.2 (Cluster Lab)"))
+        return Finished(Outcome(f"Redis server v={world.profile.dialect.release} (Cluster Lab)"))
     file, given = _read_words(pipeline.words)
     host = _host(given.pop("bind", ""))
     modelled = {name: value for name, value in given.items() if name in OPTIONS}
@@ -52,7 +52,7 @@ def start(console: Console, pipeline: Pipeline) -> Task:
         return Finished(Outcome(_port_taken(address.port)))
     had_identity = bool(server and server.disk.nodes_conf)
     if server:
-        world.reconfigure(server, settings)
+        world.fleet.reconfigure(server, settings)
     server = server or world.add_server(address, settings)
     world.start(server)
     log = _start_up_log(settings, server.node_id, had_identity)

@@ -11,7 +11,7 @@ from lab.errors import LabError
 from lab.i18n import N_, _
 from lab.protocol.host import Channel
 from lab.sim import names
-from lab.sim.server import Server, State
+from lab.sim.machines.server import Server, State
 from lab.sim.world import World
 
 ONE_WAY = ("oneway", "one-way")

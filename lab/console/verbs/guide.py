@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from lab.console.verbs.verb import VerbTable
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.server.command_table import COMMANDS, lookup
+from lab.node.profiles import DEFAULT
 from lab.protocol.events import Kind
 from lab.protocol.replies import as_bytes
 
@@ -25,7 +25,7 @@ def help_on(verbs: VerbTable, topic: Sequence[str]) -> str:
     lines = []
     if found := verbs.get(name.removeprefix(":")):
         lines += [found.syntax, "  " + _(found.summary)]
-    if command := lookup([as_bytes(word) for word in topic]):
+    if command := DEFAULT.commands.lookup([as_bytes(word) for word in topic]):
         for row in command.subcommands.values() or [command]:
             lines += [row.syntax, "  " + _(row.summary)]
     if not lines:
@@ -35,6 +35,6 @@ def help_on(verbs: VerbTable, topic: Sequence[str]) -> str:
 
 def _list_commands() -> str:
     groups: dict[str, list[str]] = {}
-    for command in COMMANDS.values():
+    for command in DEFAULT.commands.values():
         groups.setdefault(command.group.replace("_", " "), []).append(command.name.upper())
     return "\n".join(f"{group}: {' '.join(names)}" for group, names in groups.items())

@@ -17,7 +17,7 @@ from lab.errors import LabError
 from lab.explain import phrasing
 from lab.i18n import N_, _
 from lab.sim import names
-from lab.sim.network import Packet
+from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.topology.places import ANYWHERE, CLIENT
 from lab.views import packet_summary, packets

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lab.explain.sentences import sentence
 from lab.i18n import _
-from lab.node.node import Node
+from lab.node.reading.reading import NodeReading
 from lab.protocol.events import Event, Kind
 from lab.protocol.slots import ALL_SLOTS, NO_SLOTS, SlotSet, key_slot
 from lab.sim.world import World
@@ -22,11 +22,11 @@ def ill_health(world: World) -> str:
     return next(_ailments(_running(world)), "")
 
 
-def _running(world: World) -> dict[str, Node]:
+def _running(world: World) -> dict[str, NodeReading]:
     return {name: server.node for name, server in world.servers.items() if server.node}
 
 
-def _ailments(nodes: dict[str, Node]) -> Iterator[str]:
+def _ailments(nodes: dict[str, NodeReading]) -> Iterator[str]:
     claims = {name: node.view.myself.slots for name, node in nodes.items()}
     served = NO_SLOTS
     for name, slots in claims.items():
@@ -88,7 +88,7 @@ def missing_data(world: World, values: Mapping[str, str]) -> str:
     return ""
 
 
-def _value(node: Node, key: str) -> object:
+def _value(node: NodeReading, key: str) -> object:
     return node.db.values.get(key.encode())
 
 

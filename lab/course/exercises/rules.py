@@ -14,7 +14,7 @@ from typing import Any
 from lab.course.exercises.code import describe, load_module
 from lab.errors import LabError
 from lab.i18n import _
-from lab.node.cluster.steps.rules import Rules
+from lab.node.profiles import Rules
 from lab.protocol.events import Verdict
 
 DELAY_RULE = "election_delay_ms"

@@ -19,12 +19,11 @@ from lab.course.lessons import conditions as c
 from lab.course.lessons.probing import probe
 from lab.course.lessons.value_types import Expected, contains
 from lab.errors import LabError
-from lab.node.node import Node
-from lab.protocol.messages import FAIL, HANDSHAKE, PFAIL
+from lab.node.reading.reading import NodeReading
 from lab.protocol.replies import as_bytes, as_text
 from lab.protocol.slots import key_slot
 from lab.sim import names
-from lab.sim.server import Server
+from lab.sim.machines.server import Server
 from lab.sim.status import status_of
 from lab.sim.world import World
 from lab.views.packet_summary import bus_rate
@@ -42,10 +41,10 @@ class Scene:
         return self.console.world
 
     @property
-    def running(self) -> list[Node]:
+    def running(self) -> list[NodeReading]:
         return [s.node for s in self.world.servers.values() if s.node and s.state == "running"]
 
-    def node(self, name: str) -> Node | None:
+    def node(self, name: str) -> NodeReading | None:
         return names.find_server(self.world, name).node
 
     def is_called(self, address: object, name: str | None) -> bool:
@@ -135,13 +134,12 @@ def _node_fits(wanted: c.NodeFacts, scene: Scene, server: Server) -> bool:
     )
 
 
-def _opinion(scene: Scene, node: Node, name: str) -> str:
+def _opinion(scene: Scene, node: NodeReading, name: str) -> str:
     peer = next((peer for peer in node.view.roster if scene.is_called(peer.address, name)), None)
     peer = node.view.peers.get(names.find_server(scene.world, name).node_id, peer)
     if peer is None:
         return "unknown"
-    words = ((HANDSHAKE, "handshake"), (FAIL, "fail"), (PFAIL, "pfail"))
-    return next((word for flag, word in words if peer.flags & flag), "ok")
+    return "handshake" if peer.flags.handshake else peer.flags.failure.lower() or "ok"
 
 
 def _nodes(wanted: c.SomeNodes, scene: Scene) -> bool:
@@ -149,13 +147,13 @@ def _nodes(wanted: c.SomeNodes, scene: Scene) -> bool:
     return wanted.count.accepts(sum(_node_fits(wanted, scene, server) for server in servers))
 
 
-def _asked(scene: Scene, name: str | None) -> list[Node]:
+def _asked(scene: Scene, name: str | None) -> list[NodeReading]:
     """The node with this name, if it has a process. With no name, all that are running."""
     return scene.running if name is None else list(filter(None, [scene.node(name)]))
 
 
-def _holders(scene: Scene, name: str | None) -> list[Node]:
-    return [node for node in _asked(scene, name) if name or node.view.myself.is_master]
+def _holders(scene: Scene, name: str | None) -> list[NodeReading]:
+    return [node for node in _asked(scene, name) if name or node.view.myself.flags.master]
 
 
 def _slot(wanted: c.Slot, scene: Scene) -> bool:

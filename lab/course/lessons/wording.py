@@ -12,7 +12,7 @@ from lab.course.lessons.player import Player
 from lab.course.lessons.progress import Record
 from lab.course.lessons.scoring import Score
 from lab.i18n import N_, _
-from lab.node.server.command_table import COMMANDS
+from lab.node.profiles import DEFAULT
 from lab.protocol.replies import as_bytes
 
 Tone = Literal["prose", "choice", "good", "bad", "hint", "heading", "command"]
@@ -44,7 +44,7 @@ def is_guess(player: Player, line: str) -> bool:
         return False
     if step.choices:
         return line.strip() in [str(number + 1) for number in range(len(step.choices))]
-    is_command = as_bytes(words[0].lower()) in COMMANDS
+    is_command = as_bytes(words[0].lower()) in DEFAULT.commands
     return not (is_command or words[0].startswith(":") or is_shell_line(line))
 
 

@@ -17,7 +17,7 @@ from lab.explain.why_not import data, failover, outage, peers
 from lab.explain.why_not.finding import Finding, Patient
 from lab.i18n import _
 from lab.protocol.display import printable
-from lab.sim.server import Server
+from lab.sim.machines.server import Server
 from lab.sim.world import World
 
 MAX_FINDINGS = 6
@@ -91,7 +91,7 @@ def _introduce(patient: Patient) -> str:
         return patient.say(_("{node} is not in cluster mode."))
     if myself.master:
         return patient.say(_("{node} is a replica of {master}."), master=myself.master)
-    if myself.is_replica:
+    if myself.flags.replica:
         return patient.say(_("{node} is a replica, but does not know its master."))
     if not myself.slots:
         return patient.say(_("{node} is a master with no slots, so it has no keys and no vote."))

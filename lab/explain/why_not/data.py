@@ -7,21 +7,17 @@ from collections.abc import Iterator
 from lab.explain import phrasing
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
-from lab.node.cluster import replica_migration
-from lab.node.cluster.view import Peer
-from lab.node.replication import master
-from lab.node.replication.replica import Upstream
+from lab.node.reading.shapes import PeerShape, UpstreamShape
 from lab.protocol.host import Channel
-from lab.protocol.messages import FAILING
 
 
 def examine(patient: Patient) -> Iterator[Finding]:
     node, view = patient.node, patient.node.view
-    if view.myself.master and node.replication.upstream:
-        yield from _link(patient, view.myself.master, node.replication.upstream)
-    if not master.has_enough_replicas(node):
+    if view.myself.master and node.upstream:
+        yield from _link(patient, view.myself.master, node.upstream)
+    if not node.has_enough_replicas():
         yield _too_few_replicas(patient)
-    if view.myself.slots and view.myself.replicas and replica_migration.is_orphan(view.myself):
+    if view.myself.slots and view.myself.replicas and node.is_orphan(view.myself):
         yield _orphan(patient)
     for slot, target in view.migrating.items():
         yield _open_slot(patient, slot, view.myself, target)
@@ -29,11 +25,11 @@ def examine(patient: Patient) -> Iterator[Finding]:
         yield _open_slot(patient, slot, source, view.myself)
 
 
-def _link(patient: Patient, master: Peer, upstream: Upstream) -> Iterator[Finding]:
+def _link(patient: Patient, master: PeerShape, upstream: UpstreamShape) -> Iterator[Finding]:
     source = patient.running(master)
     if source is None or not patient.reaches(master):
         return  # that is the larger trouble, and is reported as such
-    behind = source.node.replication.offset - patient.node.replication.offset
+    behind = source.node.stream.offset - patient.node.stream.offset
     if fault := patient.fault(master, Channel.REPLICATION):
         text = _(
             "The replication link to {master} is cut or slow. {node} is {behind} bytes behind."
@@ -41,7 +37,7 @@ def _link(patient: Patient, master: Peer, upstream: Upstream) -> Iterator[Findin
         text = patient.say(text, master=master, behind=max(behind, 0))
         yield finding(text, [fault], patient.mend([master], Channel.REPLICATION))
     elif not upstream.in_sync:
-        waiting = [r for r in source.node.replication.replicas.values() if not r.online]
+        waiting = [r for r in source.node.downstreams if not r.online]
         delay_ms = source.node.settings.diskless_sync_delay_s * 1000
         text, causes = _("{node} is connecting to {master}."), [upstream.cause]
         if queued := next((r for r in waiting if r.address == patient.server.address), None):
@@ -56,7 +52,7 @@ def _link(patient: Patient, master: Peer, upstream: Upstream) -> Iterator[Findin
 
 def _too_few_replicas(patient: Patient) -> Finding:
     node, replicas = patient.node, patient.node.view.myself.replicas
-    good, settings = master.good_replicas(node), node.settings
+    good, settings = node.good_replicas(), node.settings
     text = _(
         "{node} refuses writes (NOREPLICAS): min-replicas-to-write is {wanted}, and the number of "
         "replicas heard from in the last {lag_s} s is {good}."
@@ -76,31 +72,26 @@ def _orphan(patient: Patient) -> Finding:
     text = patient.say(_("{node} has no working replica."))
     causes = [replica.failure_cause for replica in replicas]
     for donor in node.view.owners:
-        spares = [spare for spare in donor.replicas if not spare.flags & FAILING]
-        if spares and (spare := patient.running(min(spares, key=lambda peer: peer.id))):
-            settings = spare.node.settings
-            if settings.allow_replica_migration and len(spares) > max(
-                settings.migration_barrier, 1
-            ):
-                hope = _(
-                    "{donor} has one to spare, which moves over after {delay} (replica migration)."
-                )
-                delay_ms = replica_migration.ORPHAN_DELAY_MS
-                text += " " + patient.say(hope, donor=donor, delay_ms=delay_ms)
-                return finding(text, causes, (wait(2 * delay_ms),))
+        spares = [spare for spare in donor.replicas if not spare.flags.failing]
+        spare = patient.running(min(spares, key=lambda peer: peer.id)) if spares[1:] else None
+        if spare and (delay_ms := spare.node.orphan_delay_ms()):
+            hope = _(
+                "{donor} has one to spare, which moves over after {delay} (replica migration)."
+            )
+            text += " " + patient.say(hope, donor=donor, delay_ms=delay_ms)
+            return finding(text, causes, (wait(2 * delay_ms),))
     text += " " + _("No other master can spare one, so if it fails now, nothing replaces it.")
     return finding(text, causes, patient.mend(replicas))
 
 
-def _open_slot(patient: Patient, slot: int, source: Peer, target: Peer) -> Finding:
-    view = patient.node.view
+def _open_slot(patient: Patient, slot: int, source: PeerShape, target: PeerShape) -> Finding:
     giver, taker = patient.running(source), patient.running(target)
     left = giver.node.db.count_in_slot(slot) if giver else 0
     text = _(
         "Slot {slot} is open, moving from {source} to {target}. Nothing finishes that for you."
     )
     text = patient.say(text, slot=slot, source=source, target=target)
-    causes = [view.open_causes.get(slot, 0)]
+    causes = [patient.node.open_cause(slot)]
     if not (giver and taker):
         return finding(text, causes, patient.mend([source, target]))
     text += " " + giver.say(_("{node} still holds {keys} of it."), keys=phrasing.key_count(left))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import takewhile
 
+from lab.explain.blanks import blanks_in
 from lab.explain.sentences import sentence
 from lab.explain.why_not import peers
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import N_, _
-from lab.node.cluster import election, manual_failover
-from lab.node.cluster.view import Peer
+from lab.node.reading.shapes import HandoverShape, PeerShape
 from lab.protocol.events import Kind, Verdict
 from lab.protocol.host import Channel
 
@@ -38,11 +38,11 @@ BARS = {
 def examine(patient: Patient) -> Iterator[Finding]:
     node = patient.node
     master = node.view.myself.master
-    if node.manual:
-        yield _manual(patient, node.manual)
+    if node.handover:
+        yield _manual(patient, node.handover)
     elif master and master.slots:
         yield from _candidacy(patient, master)
-    elif master and master.has_failed:
+    elif master and master.flags.fail:
         text = _("{master} has failed, but owns no slots, so {node} has nothing to take over.")
         yield finding(
             patient.say(text, master=master), [master.failure_cause], patient.mend([master])
@@ -51,44 +51,46 @@ def examine(patient: Patient) -> Iterator[Finding]:
         yield from _votes_cast(patient)
 
 
-def _manual(patient: Patient, manual: manual_failover.ManualFailover) -> Finding:
+def _manual(patient: Patient, manual: HandoverShape) -> Finding:
     node, left_ms = patient.node, manual.ends_ms - patient.now_ms
-    partner = manual.replica or node.view.myself.master
-    text = patient.say(_(STAGES[manual_failover.stage(node, manual)]), partner=partner)
+    partner = manual.successor or node.view.myself.master
+    text = patient.say(_(STAGES[manual.phase]), partner=partner)
     deadline = patient.say(_("It gives up in {left}."), left_ms=left_ms)
     faults = [patient.fault(partner, way) for way in (Channel.BUS, Channel.REPLICATION) if partner]
     return finding(f"{text} {deadline}", [manual.cause, *faults], (wait(left_ms),))
 
 
-def _candidacy(patient: Patient, master: Peer) -> Iterator[Finding]:
-    eligible = election.may_stand(patient.node)
+def _candidacy(patient: Patient, master: PeerShape) -> Iterator[Finding]:
+    eligible = patient.node.may_stand()
     about_to_sync = patient.reaches(master) and not patient.fault(master, Channel.REPLICATION)
     if not eligible and (
-        eligible.reason == "no_failover" or master.has_failed or not about_to_sync
+        eligible.reason == "no_failover" or master.flags.fail or not about_to_sync
     ):
         yield _barred(patient, master, eligible)
-    elif master.has_failed:
+    elif master.flags.fail:
         yield _election(patient, master)
     elif not patient.reaches(master):
         yield from peers.silence(patient, [master])
 
 
-def _barred(patient: Patient, master: Peer, verdict: Verdict) -> Finding:
+def _barred(patient: Patient, master: PeerShape, verdict: Verdict) -> Finding:
     node = patient.node
-    try:
+    known = {"node", "master", *(name.removesuffix("_ms") for name in verdict.facts)}
+    # A student's own rule may give another reason, or other facts.
+    if verdict.reason in BARS and blanks_in(BARS[verdict.reason]) <= known:
         text = patient.say(_(BARS[verdict.reason]), master=master, **verdict.facts)
-    except KeyError:
+    else:
         text = _("{node} may not replace {master}: {reason}.")
         text = patient.say(text, master=master, reason=verdict.reason.replace("_", " "))
     if verdict.reason == "no_failover":
         allow = patient.at_node("CONFIG SET cluster-replica-no-failover no")
-        return finding(text, [], (*allow, ":until promoted") if master.has_failed else allow)
-    upstream = node.replication.upstream
+        return finding(text, [], (*allow, ":until promoted") if master.flags.fail else allow)
+    upstream = node.upstream
     causes = [master.failure_cause, upstream.cause if upstream else 0]
     if verdict.reason == "never_synced":
         causes.append(patient.server.revival)
     force: Cure = ()
-    if master.has_failed:
+    if master.flags.fail:
         warning = _("accepts the loss of what it never got")
         force = patient.at_node(f"CLUSTER FAILOVER FORCE  # {warning}", ":run 5s")
     # A master that came back empty would have this replica erase the last copy.
@@ -98,52 +100,57 @@ def _barred(patient: Patient, master: Peer, verdict: Verdict) -> Finding:
     return finding(text, causes, mend, force)
 
 
-def _election(patient: Patient, master: Peer) -> Finding:
-    node, attempt = patient.node, patient.node.election
-    reason = "" if attempt.obstacle is None else attempt.obstacle.reason
+def _election(patient: Patient, master: PeerShape) -> Finding:
+    node, attempt = patient.node, patient.node.attempt
+    reason = "" if node.obstacle is None else node.obstacle.reason
+    left_ms = node.stage_end.ends_ms - patient.now_ms if node.stage_end else 0
     causes = [master.failure_cause]
     if reason == "waiting_for_delay":
         text = _(
-            "{node} will ask for votes in {left}. It waits 0.5 to 1 s for the news of FAIL to "
-            "spread, and 1 s more for each sibling with more data (it has rank {rank})."
+            "{node} will ask for votes in {left}. It waits {least_s:g} to {most_s:g} s for the "
+            "news of FAIL to spread, and {per_rank} more for each sibling with more data "
+            "(it has rank {rank})."
         )
-        text = patient.say(text, left_ms=attempt.starts_ms - patient.now_ms, rank=attempt.rank)
+        least_ms, most_ms = node.election_delay_ms(0, 0.0), node.election_delay_ms(0, 1.0)
+        text = patient.say(
+            text,
+            left_ms=left_ms,
+            least_s=least_ms / 1000,
+            most_s=most_ms / 1000,
+            per_rank_ms=node.election_delay_ms(1, 0.0) - least_ms,
+            rank=attempt.rank,
+        )
         return finding(text, causes, (":until promoted",))
     if not (reason and attempt.asked):
         text = _("{node} has just seen that {master} is FAIL, and is about to plan an election.")
         return finding(patient.say(text, master=master), causes, (":until promoted",))
 
-    window_ms = election.voting_window_ms(node.settings.node_timeout_ms)
-    left_ms = attempt.starts_ms + window_ms - patient.now_ms
     if reason == "expired":
-        left_ms += window_ms
         text = _(
             "{node}'s election expired with {votes} of the {needed} votes it needs. "
             "It will try again in {left}."
         )
     else:
         text = _("{node} has {votes} of the {needed} votes it needs, with {left} to get the rest.")
-    text = patient.say(text, votes=len(attempt.votes), needed=node.view.quorum, left_ms=left_ms)
+    text = patient.say(text, votes=len(attempt.votes), needed=node.quorum, left_ms=left_ms)
 
     voters = list(node.view.owners)
     absent = [voter for voter in voters if not patient.reaches(voter)]
     text = " ".join([text, *_missing_votes(patient, absent)])
     causes += map(patient.fault, absent)
-    if node.rules.has_won(len(voters) - len(absent), node.view.size) and not patient.running(
-        master
-    ):
+    if node.would_win(len(voters) - len(absent)) and not patient.running(master):
         return finding(text, causes, (":until promoted",))
     others = [voter for voter in absent if voter is not master]
     return finding(text, causes, patient.mend(others or absent), peers.takeover(patient))
 
 
-def _missing_votes(patient: Patient, absent: list[Peer]) -> Iterator[str]:
+def _missing_votes(patient: Patient, absent: list[PeerShape]) -> Iterator[str]:
     node, world = patient.node, patient.world
     if absent:
         yield patient.say(_("It cannot reach these voters: {absent}."), absent=absent)
-    if slotless := [peer for peer in node.view.roster if peer.is_master and not peer.slots]:
+    if slotless := [peer for peer in node.view.roster if peer.flags.master and not peer.slots]:
         yield patient.say(_("Masters with no slots have no vote: {slotless}."), slotless=slotless)
-    recent = takewhile(lambda event: event.id > node.election.cause, reversed(world.journal.events))
+    recent = takewhile(lambda event: event.id > node.attempt.cause, reversed(world.journal.events))
     refusals = [
         e for e in recent if e.kind is Kind.VOTE_REFUSED and e.subject == patient.server.name
     ]
@@ -154,25 +161,11 @@ def _missing_votes(patient: Patient, absent: list[Peer]) -> Iterator[str]:
 def _votes_cast(patient: Patient) -> Iterator[Finding]:
     node = patient.node
     for owner in node.view.owners:
-        if owner.has_failed and owner.voted_ms:
-            epoch = node.view.current_epoch + 1
-            verdict = node.rules.should_vote(
-                election.VoteRequest(
-                    request_epoch=epoch,
-                    current_epoch=epoch,
-                    last_vote_epoch=node.view.last_vote_epoch,
-                    master_known=True,
-                    master_failed=True,
-                    manual=False,
-                    since_vote_on_master_ms=patient.now_ms - owner.voted_ms,
-                    claim_outdated=False,
-                    node_timeout_ms=node.settings.node_timeout_ms,
-                )
+        verdict = node.would_vote_again(owner) if owner.flags.fail else None
+        if verdict is not None and (wait_ms := verdict.facts.get("wait_ms")):
+            text = _(
+                "{node} has already voted to replace {owner}, in epoch {epoch}. "
+                "It will not vote on that again for {wait}."
             )
-            if wait_ms := verdict.facts.get("wait_ms"):
-                text = _(
-                    "{node} has already voted to replace {owner}, in epoch {epoch}. "
-                    "It will not vote on that again for {wait}."
-                )
-                epoch = node.view.last_vote_epoch
-                yield finding(patient.say(text, owner=owner, epoch=epoch, wait_ms=wait_ms))
+            epoch = node.view.last_vote_epoch
+            yield finding(patient.say(text, owner=owner, epoch=epoch, wait_ms=wait_ms))

@@ -8,12 +8,10 @@ from typing import Any
 
 from lab.explain import phrasing
 from lab.i18n import _
-from lab.node.cluster.election import voting_window_ms
-from lab.node.cluster.health import MAX_REJOIN_DELAY_MS
-from lab.node.cluster.view import Peer
+from lab.node.reading.shapes import PeerShape, is_peer
 from lab.protocol.host import Channel
 from lab.protocol.messages import Address
-from lab.sim.server import Server
+from lab.sim.machines.server import Server
 from lab.sim.world import World
 
 Cure = tuple[str, ...]  # console lines, to be run in order
@@ -48,40 +46,40 @@ class Patient:
         """Peers are written by name, and a field that ends in `_ms` as a time."""
         written = {"node": self.name}
         for name, value in fields.items():
-            if isinstance(value, Peer | list):
-                value = self.names([value] if isinstance(value, Peer) else value)
+            if isinstance(value, list) or is_peer(value):
+                value = self.names(value if isinstance(value, list) else [value])
             elif name.endswith("_ms"):
                 name, value = name.removesuffix("_ms"), phrasing.duration(value)
             written[name] = value
         return template.format_map(written)
 
-    def names(self, peers: Iterable[Peer]) -> str:
+    def names(self, peers: Iterable[PeerShape]) -> str:
         return phrasing.places(self.world, map(self.node.label, peers))
 
-    def server_of(self, peer: Peer) -> Server | None:
+    def server_of(self, peer: PeerShape) -> Server | None:
         """None if no server has that id any more."""
         server = self.world.servers.get(self.node.label(peer))
         return server if server and server.node_id == peer.id else None
 
-    def running(self, peer: Peer) -> Patient | None:
+    def running(self, peer: PeerShape) -> Patient | None:
         server = self.server_of(peer)
         return Patient(self.world, server) if server and server.state == "running" else None
 
-    def heirs(self, master: Peer) -> list[Patient]:
+    def heirs(self, master: PeerShape) -> list[Patient]:
         """The replicas within reach that could take a master's place."""
         found = filter(None, map(self.running, filter(self.reaches, master.replicas)))
-        return [heir for heir in found if heir.node.view.myself.is_replica]
+        return [heir for heir in found if heir.node.view.myself.flags.replica]
 
-    def has_moved(self, peer: Peer) -> bool:
+    def has_moved(self, peer: PeerShape) -> bool:
         """Whether this node is dialling an address at which the peer no longer is."""
         server = self.server_of(peer)
         dialled = Address(peer.contact.ip, peer.contact.bus_port)
         return server is not None and dialled != Address(server.address.host, server.bus_port)
 
-    def fault(self, peer: Peer, channel: Channel = Channel.BUS) -> int:
-        return self.world.standing_fault(self.server.name, self.node.label(peer), channel)
+    def fault(self, peer: PeerShape, channel: Channel = Channel.BUS) -> int:
+        return self.world.fleet.standing_fault(self.server.name, self.node.label(peer), channel)
 
-    def reaches(self, peer: Peer) -> bool:
+    def reaches(self, peer: PeerShape) -> bool:
         """A link that is slow, but well within the timeout, still counts."""
         faults, here, there = self.world.network.faults, self.server.name, self.node.label(peer)
         other = self.running(peer)
@@ -106,14 +104,12 @@ class Patient:
 
     def readmit(self, server: Server) -> Cure:
         """Meet a node, once any ban that FORGET put on it has run out."""
-        ban_ms = self.node.view.banned_until_s.get(server.node_id, 0) * 1000 - self.now_ms
+        ban_ms = self.node.ban_ends_ms(server.node_id) - self.now_ms
         pause = [wait(ban_ms + 1000) + "  # " + _("until the ban ends")] if ban_ms > 0 else []
         return (*self.unblock([server]), *pause, *self.meet([server]), self.settle())
 
     def settle(self) -> str:
-        """Long enough for an expired election to be tried again, and for a master to rejoin."""
-        retry_ms = 2 * voting_window_ms(self.node.settings.node_timeout_ms)
-        return wait(retry_ms + 2 * MAX_REJOIN_DELAY_MS - 1)
+        return wait(self.node.settling_ms - 1)
 
     def unblock(self, servers: list[Server], channel: Channel = Channel.BUS) -> list[str]:
         """The lines that undo the faults between this node and those servers."""
@@ -125,7 +121,7 @@ class Patient:
             lines.append(":heal")
         return lines
 
-    def mend(self, peers: Iterable[Peer], channel: Channel = Channel.BUS) -> Cure:
+    def mend(self, peers: Iterable[PeerShape], channel: Channel = Channel.BUS) -> Cure:
         """What would put this node back in touch with these peers. Empty if nothing would."""
         known = [(peer, server) for peer in peers if (server := self.server_of(peer))]
         lines = self.unblock([server for _peer, server in known], channel)

@@ -9,10 +9,9 @@ from lab.explain import phrasing
 from lab.explain.why_not import failover, peers
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
-from lab.node.cluster.view import Peer
-from lab.protocol.messages import FAILING
+from lab.node.reading.shapes import PeerShape
 from lab.protocol.slots import ALL_SLOTS, NO_SLOTS, SlotSet
-from lab.sim.server import Server
+from lab.sim.machines.server import Server
 
 
 def examine(patient: Patient) -> Iterator[Finding]:
@@ -65,7 +64,7 @@ def _reasons(patient: Patient) -> Iterator[Finding]:
 
 def _minority(patient: Patient) -> Iterator[Finding]:
     view = patient.node.view
-    lost = [owner for owner in view.owners if owner.flags & FAILING]
+    lost = [owner for owner in view.owners if owner.flags.failing]
     text = patient.say(
         _(
             "Serving needs {needed} of the {masters} masters within reach, and there is no answer "
@@ -73,7 +72,7 @@ def _minority(patient: Patient) -> Iterator[Finding]:
         ),
         lost=lost,
         masters=view.size,
-        needed=view.quorum,
+        needed=patient.node.quorum,
     )
     if all(map(patient.reaches, lost)):
         yield finding(text)
@@ -83,7 +82,7 @@ def _minority(patient: Patient) -> Iterator[Finding]:
         text += " " + _("The addresses in nodes.conf are out of date.")
     dead = [owner for owner in lost if not patient.running(owner)]
     heirs = [heir for owner in dead for heir in patient.heirs(owner)[:1]]
-    shortfall = view.quorum - (view.size - len(lost))
+    shortfall = patient.node.quorum - (view.size - len(lost))
     seize: Cure = ()
     if len(heirs) == len(lost):
         takeovers = [line for heir in heirs[:shortfall] for line in peers.takeover(heir)[:-1]]
@@ -97,7 +96,7 @@ def _gaps(patient: Patient) -> Iterator[Finding]:
     view = patient.node.view
     if unassigned := ALL_SLOTS - view.assigned:
         yield _unassigned(patient, unassigned)
-    for owner in [owner for owner in view.owners if owner.has_failed]:
+    for owner in [owner for owner in view.owners if owner.flags.fail]:
         text = _("{owner} is FAIL, which leaves {slots} with no working owner.")
         text = patient.say(text, owner=owner, slots=phrasing.slot_list(owner.slots))
         causes = [owner.failure_cause]
@@ -116,21 +115,23 @@ def _gaps(patient: Patient) -> Iterator[Finding]:
             yield finding(text, causes, patient.mend([owner, *owner.replicas]))
 
 
-def _has_successor(patient: Patient, owner: Peer) -> bool:
+def _has_successor(patient: Patient, owner: PeerShape) -> bool:
     others = filter(None, map(patient.running, filter(patient.reaches, owner.replicas)))
     return any(other.node.view.myself.slots & owner.slots for other in others)
 
 
 def _unassigned(patient: Patient, slots: SlotSet) -> Finding:
     world, view = patient.world, patient.node.view
-    causes = [patient.node.health.vacancy_cause]
+    causes = [patient.node.view.vacancy_cause]
     text = _("No owner is known for {slots}.").format(slots=phrasing.slot_list(slots))
     servers = sorted(world.servers.values(), key=lambda server: server.state != "running")
     claimant = next((server for server in servers if _claims(server) & slots), None)
     if claimant is None:
         running = [Patient(world, server) for server in servers if server.state == "running"]
         takers = [
-            p for p in running if p.node.view.myself.is_master and not p.node.view.assigned & slots
+            p
+            for p in running
+            if p.node.view.myself.flags.master and not p.node.view.assigned & slots
         ]
         ranges = " ".join(f"{first} {last}" for first, last in slots.ranges())
         add = (f"CLUSTER ADDSLOTSRANGE {ranges}", patient.settle())

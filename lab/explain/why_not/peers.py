@@ -6,25 +6,27 @@ from collections.abc import Iterator
 
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
-from lab.node.cluster import failure, membership
-from lab.node.cluster.view import Peer
+from lab.node.reading.shapes import PeerShape
 from lab.protocol.events import Kind
-from lab.protocol.messages import FAIL, FAILING, HANDSHAKE, MYSELF, NOADDR, PFAIL
 
 
 def examine(patient: Patient) -> Iterator[Finding]:
     view = patient.node.view
-    members = [peer for peer in view.roster if not peer.flags & (MYSELF | HANDSHAKE)]
+    members = [peer for peer in view.roster if not (peer.flags.myself or peer.flags.handshake)]
     for peer in view.roster:
-        if peer.flags & HANDSHAKE:
+        if peer.flags.handshake:
             yield _handshake(patient, peer)
     # A replica's own master is a matter of failover, and owners that cause an outage, of that.
-    outage = FAILING if patient.node.health.verdict.reason == "minority" else FAIL
-    told = [owner for owner in view.owners if owner is view.myself.master or owner.flags & outage]
+    in_minority = patient.node.health.verdict.reason == "minority"
+    told = [
+        owner
+        for owner in view.owners
+        if owner is view.myself.master or owner.flags.fail or (in_minority and owner.flags.pfail)
+    ]
     unreached = [peer for peer in members if not patient.reaches(peer)]
     yield from silence(patient, [peer for peer in unreached if peer not in told])
     for peer in members:
-        if peer.flags & FAILING and not peer.slots and peer not in unreached:
+        if peer.flags.failing and not peer.slots and peer not in unreached:
             yield back_again(patient, peer)
     yield from _shunned(patient, members)
 
@@ -34,9 +36,9 @@ def takeover(patient: Patient) -> Cure:
     return patient.at_node(f"CLUSTER FAILOVER TAKEOVER  # {warning}", patient.settle())
 
 
-def silence(patient: Patient, unreached: list[Peer]) -> Iterator[Finding]:
+def silence(patient: Patient, unreached: list[PeerShape]) -> Iterator[Finding]:
     """Peers in the same plight share one finding."""
-    groups: dict[str, list[Peer]] = {}
+    groups: dict[str, list[PeerShape]] = {}
     for peer in unreached:
         groups.setdefault(_plight(patient, peer), []).append(peer)
     for plight, group in groups.items():
@@ -59,14 +61,11 @@ def silence(patient: Patient, unreached: list[Peer]) -> Iterator[Finding]:
             yield _not_failed_yet(patient, group)
 
 
-def back_again(patient: Patient, peer: Peer) -> Finding:
+def back_again(patient: Patient, peer: PeerShape) -> Finding:
     """For a peer that is flagged, though it can be reached."""
     node, timeout_ms = patient.node, patient.node.settings.node_timeout_ms
-    failed_for_ms = patient.now_ms - peer.failed_ms
-    if peer.has_failed and not node.rules.should_clear_fail(
-        bool(peer.slots), failed_for_ms, timeout_ms
-    ):
-        left_ms = failure.FAIL_HOLD_TIMEOUTS * timeout_ms - failed_for_ms
+    if held_until_ms := node.held_until_ms(peer):
+        left_ms = held_until_ms - patient.now_ms
         text = _(
             "{peer} is back, but a master with slots stays FAIL for twice the node timeout, so "
             "that an election can finish. That has {left} to go."
@@ -77,22 +76,22 @@ def back_again(patient: Patient, peer: Peer) -> Finding:
     return finding(patient.say(text, peer=peer), [], (wait(timeout_ms),))
 
 
-def _plight(patient: Patient, peer: Peer) -> str:
+def _plight(patient: Patient, peer: PeerShape) -> str:
     if patient.server_of(peer) is None:
         return "gone"
     if patient.has_moved(peer):
         return "moved"
-    if peer.has_failed:
+    if peer.flags.fail:
         return "failed"
-    if peer.flags & PFAIL:
+    if peer.flags.pfail:
         return f"suspected by {len(_witnesses(patient, peer))}"
     return "silent"
 
 
-def _gone(patient: Patient, group: list[Peer]) -> Finding:
+def _gone(patient: Patient, group: list[PeerShape]) -> Finding:
     """Their servers were wiped or reset, and have new ids."""
     text = patient.say(_("{node} lists {group} under an id that no node has now."), group=group)
-    if any(peer.flags & NOADDR for peer in group):
+    if any(peer.flags.noaddr for peer in group):
         text += " " + _("It has stopped dialling that id, so it will never suspect it.")
     servers = filter(None, (patient.world.servers.get(patient.node.label(p)) for p in group))
     causes = [cause for server in servers for cause in (server.wiping, server.revival)]
@@ -104,18 +103,18 @@ def _gone(patient: Patient, group: list[Peer]) -> Finding:
     return finding(text, causes, tuple(cure))
 
 
-def _witnesses(patient: Patient, suspect: Peer) -> list[Peer]:
+def _witnesses(patient: Patient, suspect: PeerShape) -> list[PeerShape]:
     """The other masters that have lost the suspect too, and can say so to this node."""
     return [
         master
         for master in patient.node.view.roster
-        if master.is_master and not master.flags & MYSELF and patient.reaches(master)
+        if master.flags.master and not master.flags.myself and patient.reaches(master)
         if (other := patient.running(master)) and (seen := other.node.view.peers.get(suspect.id))
         if not other.reaches(seen)
     ]
 
 
-def _not_suspected_yet(patient: Patient, group: list[Peer]) -> Finding:
+def _not_suspected_yet(patient: Patient, group: list[PeerShape]) -> Finding:
     peer, timeout_ms = group[0], patient.node.settings.node_timeout_ms
     if peer.ping_sent_ms:
         text = _(
@@ -124,7 +123,7 @@ def _not_suspected_yet(patient: Patient, group: list[Peer]) -> Finding:
         )
     else:
         text = _("{node} cannot reach {group}, but has not noticed: its next ping is not yet due.")
-    waited_ms = patient.now_ms - max(peer.ping_sent_ms, peer.heard_ms)
+    waited_ms = patient.now_ms - patient.node.quiet_since_ms(peer)
     if peer.ping_sent_ms and peer.heard_ms > peer.ping_sent_ms:
         text += " " + _("Any message that does arrive starts the count again.")
     watch = wait(2 * timeout_ms) + "  # " + _("to see what it does about it")
@@ -132,12 +131,8 @@ def _not_suspected_yet(patient: Patient, group: list[Peer]) -> Finding:
     return finding(text, map(patient.fault, group), (watch,), patient.mend(group))
 
 
-def _not_failed_yet(patient: Patient, group: list[Peer]) -> Finding:
+def _not_failed_yet(patient: Patient, group: list[PeerShape]) -> Finding:
     node, view, peer = patient.node, patient.node.view, group[0]
-
-    def would_fail(reports: int) -> bool:
-        suspicion = failure.Suspicion(True, view.myself.is_master, reports, view.size)
-        return bool(node.rules.should_declare_fail(suspicion))
 
     text = patient.say(
         _(
@@ -145,13 +140,13 @@ def _not_failed_yet(patient: Patient, group: list[Peer]) -> Finding:
             "to agree, and it counts {agreeing}."
         ),
         group=group,
-        needed=view.quorum,
+        needed=node.quorum,
         masters=view.size,
-        agreeing=len(failure.unexpired_reports(node, peer)) + view.myself.is_master,
+        agreeing=(node.reports_on(peer) or 0) + view.myself.flags.master,
     )
     if view.myself.master in group:
         text += " " + _("Until then there can be no election, and replicas do not count.")
-    if would_fail(len(_witnesses(patient, peer))):
+    if node.would_declare_fail(len(_witnesses(patient, peer))):
         text += " " + _("The missing reports will come with gossip.")
         return finding(text, map(patient.fault, group), (wait(node.settings.node_timeout_ms),))
     absent = [owner for owner in view.owners if owner not in group and not patient.reaches(owner)]
@@ -166,9 +161,8 @@ def _not_failed_yet(patient: Patient, group: list[Peer]) -> Finding:
     return finding(text, map(patient.fault, lost), patient.mend(lost), seize)
 
 
-def _handshake(patient: Patient, peer: Peer) -> Finding:
-    timeout_ms = max(patient.node.settings.node_timeout_ms, membership.MIN_HANDSHAKE_TIMEOUT_MS)
-    left_ms = peer.created_ms + timeout_ms - patient.now_ms
+def _handshake(patient: Patient, peer: PeerShape) -> Finding:
+    left_ms = patient.node.handshake_ends_ms(peer) - patient.now_ms
     target = patient.world.servers.get(str(peer.address))
     fault = patient.fault(peer)
     cure: Cure = ()
@@ -187,7 +181,7 @@ def _handshake(patient: Patient, peer: Peer) -> Finding:
     return finding(text, [fault], cure)
 
 
-def _shunned(patient: Patient, members: list[Peer]) -> Iterator[Finding]:
+def _shunned(patient: Patient, members: list[PeerShape]) -> Iterator[Finding]:
     my_id, view = patient.server.node_id, patient.node.view
     others = [(peer, other) for peer in members if (other := patient.running(peer))]
     unaware = {peer: other for peer, other in others if my_id not in other.node.view.peers}

@@ -1,26 +1,37 @@
 """Who owns a slot: merging what a master claims into what this node believes.
 
-A claim wins a slot that nobody claims, or that its owner holds under an older epoch. A shard that
-loses its last slot follows the winner, which is how a failed master becomes a replica on its
-return. Whoever makes an outdated claim is put right with an UPDATE. A master that steps down leaves
-its slots to the new master of its shard, or to nobody if it has moved to another shard.
+Every packet from a master says "these slots are mine, as of this epoch". The listener applies
+three rules:
+
+1. A claim wins a slot that nobody claims, or that its owner holds under an earlier epoch.
+2. A shard that loses its last slot follows the winner. That is how a failed master becomes a
+   replica when it returns, and how the other replicas find their new master.
+3. Whoever makes an outdated claim is put right with an UPDATE.
+
+The later epoch wins whichever packet arrives first. So nodes that have heard the same claims hold
+the same map, with nobody in charge of it.
+
+A worked case. A holds slots 0-5460 at epoch 1, and is cut off. Its replica A1 is elected in epoch
+7 and claims them, and B gives them to A1 (rule 1). A comes back, and claims them at epoch 1. B
+keeps A1, and sends A an UPDATE (rule 3). A gives the slots to A1 (rule 1), finds that it has none
+left, and becomes A1's replica (rule 2).
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from lab.node.cluster import links, roles
+from lab.node.cluster.links import Links
+from lab.node.cluster.roles import Roles
+from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer, View
-from lab.node.replication import master
+from lab.node.replication.master import Master
+from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind, Verdict, no, yes
-from lab.protocol.messages import Claim, MessageType
+from lab.protocol.messages import Claim, Message, MessageType
 from lab.protocol.slots import NO_SLOTS, SlotSet
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,126 +43,194 @@ class Contest:
 
 
 def claim_wins(contest: Contest) -> Verdict:
+    """Rule 1.
+
+    Redis: clusterUpdateSlotsConfigWith.
+    """
     if contest.owner_epoch is None:
         return yes("unclaimed", epoch=contest.claim_epoch)
     epochs = {"epoch": contest.claim_epoch, "owner_epoch": contest.owner_epoch}
+    # Strictly later. If a tie went to the claimant, the slot would go to whichever of the two had
+    # spoken last, and change hands with every ping. `epochs` breaks the tie instead.
     if contest.claim_epoch > contest.owner_epoch:
         return yes("newer_epoch", **epochs)
     return no("not_newer", **epochs)
 
 
-def merge(node: Node, claimant: Peer, epoch: int, claimed: SlotSet, cause: int) -> None:
-    view, myself = node.view, node.view.myself
-    if claimant is myself:
-        return
-    view.disowned = view.disowned - claimant.slots | claimant.slots - claimed
-    my_master = myself if myself.is_master else myself.master
-    lost_by_my_shard = NO_SLOTS
-    # A slot being imported belongs to whoever is running the migration, until SETSLOT NODE.
-    contested = claimed - claimant.slots
-    if view.importing:
-        contested -= SlotSet.of(view.importing)
-    for owner, owner_epoch, slots in list(_holdings(view, contested)):
-        if verdict := node.rules.claim_wins(Contest(epoch, owner_epoch)):
-            view.assign(slots, claimant)
-            claimant.claim_cause = node.record(
-                Kind.SLOTS_LEARNED,
-                claimant,
-                verdict.reason,
-                [cause],
-                slots=slots,
-                previous=node.label(owner) if owner else "",
-                **verdict.facts,
-            )
-            node.view_changed()
-            if owner and owner is my_master:
-                lost_by_my_shard |= slots
-
-    emptied = my_master is not None and bool(lost_by_my_shard) and not my_master.slots
-    if emptied and (node.settings.allow_replica_migration or lost_by_my_shard == claimed):
-        reason = "replaced" if my_master is myself else "master_replaced"
-        roles.become_replica(node, claimant, reason, claimant.claim_cause)
-    elif myself.master and myself.master.master not in (None, myself):
-        roles.become_replica(node, myself.master.master, "sub_replica", cause)
-    elif my_master is myself:
-        _purge(node, lost_by_my_shard, claimant)
-
-
-def on_demotion(node: Node, former: Peer, master: Peer | None, epoch: int, cause: int) -> None:
-    """A master now says that it is a replica. `epoch` is that of its master, if we know which."""
-    view, slots = node.view, former.slots
-    if master is None or master.labels.shard_id != former.labels.shard_id:
-        if slots:
-            node.health.vacancy_cause = cause
-        view.unassign(slots)
-    elif epoch >= former.config_epoch:  # or else the message is from before its promotion
-        # A failover, of which we may not have heard. Waiting for the winner would be an outage.
-        view.assign(slots, master)
-        view.note_master(master)
-        master.config_epoch = epoch
-        if slots:
-            master.claim_cause = node.record(
-                Kind.SLOTS_LEARNED,
-                master,
-                "stepped_down",
-                [cause],
-                slots=slots,
-                previous=node.label(former),
-                epoch=epoch,
-            )
-    view.note_replica(former)
-    node.view_changed()
-
-
-def _holdings(view: View, slots: SlotSet) -> Iterator[tuple[Peer | None, int | None, SlotSet]]:
-    """Splits slots by who holds them, and under which epoch."""
-    if unassigned := slots - view.assigned:
-        yield None, None, unassigned
-    for owner, share in view.owners_of(slots):
-        if disowned := share & view.disowned:
-            yield owner, None, disowned
-        if held := share - view.disowned:
-            yield owner, owner.config_epoch, held
-
-
-def _purge(node: Node, slots: SlotSet, new_owner: Peer) -> None:
-    keys = [key for slot in slots for key in node.db.drop_slot(slot)]
-    if keys:
-        node.record(
-            Kind.KEYS_PURGED, new_owner, causes=[new_owner.claim_cause], keys=len(keys), slots=slots
-        )
-    for key in keys:
-        master.propagate(node, [(b"DEL", key)])
-
-
 def newer_owner(view: View, slots: SlotSet, epoch: int, besides: Peer | None = None) -> Peer | None:
     """The first node that still claims one of these slots under a later epoch."""
-    for owner, _ in view.owners_of(slots - view.disowned):
-        if owner is not besides and owner.config_epoch > epoch:
-            return owner
-    return None
+    later = [owner for owner in view.owners if owner.config_epoch > epoch and owner is not besides]
+    if not later:
+        return None
+    return next((o for o, _share in view.owners_of(slots - view.disowned) if o in later), None)
 
 
-def correct_if_outdated(node: Node, sender: Peer, epoch: int, claimed: SlotSet) -> None:
-    owner = newer_owner(node.view, claimed, epoch, besides=sender)
-    if owner and sender.link:
-        cause = node.record(
-            Kind.UPDATE_SENT,
-            sender,
-            causes=[owner.claim_cause],
-            owner=node.label(owner),
-            epoch=epoch,
-            owner_epoch=owner.config_epoch,
-        )
-        claim = Claim(owner.id, owner.config_epoch, owner.slots - node.view.disowned)
-        links.send(node, sender.link, links.compose(node, MessageType.UPDATE, claim, cause))
+@dataclass(frozen=True)
+class ClaimRules:
+    claim_wins: Callable[[Contest], Verdict] = claim_wins
 
 
-def on_update(node: Node, claim: Claim, cause: int) -> None:
-    owner = node.view.peers.get(claim.node_id)
-    if owner and owner.config_epoch < claim.config_epoch:
-        if owner.is_replica:
-            node.view.note_master(owner)
-        owner.config_epoch = claim.config_epoch
-        node.view_changed()
-        merge(node, owner, claim.config_epoch, claim.slots, cause)
+class Holding(NamedTuple):
+    slots: SlotSet
+    owner: Peer | None
+    epoch: int | None  # None if nobody defends them
+
+
+@dataclass(slots=True, eq=False)
+class Claims(Chapter):
+    rules: ClaimRules
+    db: Keyspace
+    replication: Master
+    links: Links
+    roles: Roles
+
+    def merge(self, claimant: Peer, epoch: int, claimed: SlotSet, cause: int) -> None:
+        """Redis: clusterUpdateSlotsConfigWith."""
+        view, myself = self.view, self.view.myself
+        if claimant is myself:
+            return
+        self._note_what_it_has_let_go(claimant, claimed)
+
+        contested = claimed - claimant.slots
+        # A slot that we are importing is the operator's to hand over, with SETSLOT NODE.
+        if view.importing:
+            contested -= SlotSet.of(view.importing)
+
+        my_master = myself if myself.flags.master else myself.master
+        lost_by_my_shard = NO_SLOTS
+        for slots, owner, owner_epoch in list(self._holdings(contested)):
+            if verdict := self.rules.claim_wins(Contest(epoch, owner_epoch)):
+                view.assign(slots, claimant)
+                claimant.claim_cause = self.witness.record(
+                    Kind.SLOTS_LEARNED,
+                    claimant,
+                    verdict,
+                    [cause],
+                    slots=slots,
+                    previous=owner or "",
+                )
+                if owner and owner is my_master:
+                    lost_by_my_shard |= slots
+
+        emptied = my_master is not None and bool(lost_by_my_shard) and not my_master.slots
+        # If our slots are all that the winner has, it has replaced our master. Otherwise they
+        # were migrated away, and an operator may prefer the empty shard to stay as it is.
+        was_failover = lost_by_my_shard == claimed
+        if emptied and (was_failover or self.settings.allow_replica_migration):
+            reason = "replaced" if my_master is myself else "master_replaced"
+            self.roles.become_replica(claimant, reason, claimant.claim_cause)
+        elif grandmaster := self._master_of_my_master():
+            # Only a master's own replicas can be elected, so a replica of a replica moves up.
+            self.roles.become_replica(grandmaster, "sub_replica", cause)
+        elif my_master is myself and lost_by_my_shard:
+            self._purge(lost_by_my_shard, claimant)
+
+    def _note_what_it_has_let_go(self, claimant: Peer, claimed: SlotSet) -> None:
+        """A slot that its owner no longer claims has most likely been migrated.
+
+        Its new owner's claim is on the way. Leaving it unassigned until then would take the cluster
+        down, so clients are still sent to the old owner. But its epoch no longer defends the slot.
+        """
+        let_go = claimant.slots - claimed
+        let_go_by_others = self.view.disowned - claimant.slots
+        self.view.disowned = let_go_by_others | let_go
+
+    def _holdings(self, slots: SlotSet) -> Iterator[Holding]:
+        """Splits slots by who holds them, and under which epoch."""
+        view = self.view
+        if not slots:
+            return
+        if unassigned := slots - view.assigned:
+            yield Holding(unassigned, None, None)
+        for owner, share in view.owners_of(slots):
+            if disowned := share & view.disowned:
+                yield Holding(disowned, owner, None)
+            if defended := share - view.disowned:
+                yield Holding(defended, owner, owner.config_epoch)
+
+    def _master_of_my_master(self) -> Peer | None:
+        myself = self.view.myself
+        grandmaster = myself.master.master if myself.master else None
+        return None if grandmaster is myself else grandmaster
+
+    def _purge(self, slots: SlotSet, new_owner: Peer) -> None:
+        """Delete our keys in slots that we have lost. They are not sent to the new owner.
+
+        No client can reach them now, and they would come back stale if the slots ever did.
+
+        Redis: delKeysInSlot.
+        """
+        keys = [key for slot in slots for key in self.db.drop_slot(slot)]
+        if keys:
+            self.witness.record(
+                Kind.KEYS_PURGED,
+                new_owner,
+                "",
+                [new_owner.claim_cause],
+                keys=len(keys),
+                slots=slots,
+            )
+        for key in keys:
+            self.replication.propagate([(b"DEL", key)])
+
+    # A master steps down.
+
+    def hear_demotion(self, former: Peer, its_master: Peer | None, message: Message) -> None:
+        """A node that we took for a master says that it is a replica. What of its slots?
+
+        Redis: clusterProcessPacket.
+        """
+        view, slots, epoch = self.view, former.slots, message.config_epoch
+        if its_master is None or its_master.labels.shard_id != former.labels.shard_id:
+            # It has left for another shard, and its slots are nobody's.
+            view.unassign(slots)
+            if slots:
+                view.vacancy_cause = message.cause
+        elif epoch >= former.config_epoch:  # or else the packet is from before its promotion
+            # A failover, of which we may not have heard. Waiting for the winner would be an outage.
+            view.assign(slots, its_master)
+            view.make_master(its_master)
+            its_master.config_epoch = epoch
+            if slots:
+                facts = {"slots": slots, "previous": former, "epoch": epoch}
+                its_master.claim_cause = self.witness.record(
+                    Kind.SLOTS_LEARNED, its_master, "stepped_down", [message.cause], **facts
+                )
+        view.make_replica(former)
+
+    # Rule 3.
+
+    def correct_if_outdated(self, sender: Peer, epoch: int, claimed: SlotSet) -> None:
+        """The sender may be unable to reach the new owner, and would then never hear of it.
+
+        Redis: clusterSendUpdate.
+        """
+        owner = newer_owner(self.view, claimed, epoch, besides=sender)
+        if owner and sender.link:
+            facts = {"owner": owner, "epoch": epoch, "owner_epoch": owner.config_epoch}
+            cause = self.witness.record(Kind.UPDATE_SENT, sender, "", [owner.claim_cause], **facts)
+            claim = Claim(owner.id, owner.config_epoch, owner.slots - self.view.disowned)
+            self.links.send(sender.link, self.links.compose(MessageType.UPDATE, claim, cause))
+
+    def hear_update(self, claim: Claim, cause: int) -> None:
+        """A claim at second hand. It counts only if it is later than what we know of that node."""
+        owner = self.view.peers.get(claim.node_id)
+        if owner and owner.config_epoch < claim.config_epoch:
+            if owner.flags.replica:
+                self.view.make_master(owner)
+            owner.config_epoch = claim.config_epoch
+            self.view.must_save_and_recheck()
+            self.merge(owner, claim.config_epoch, claim.slots, cause)
+
+    # On an operator's word.
+
+    def add_slots(self, slots: SlotSet) -> None:
+        """CLUSTER ADDSLOTS. It takes no new epoch, since a claim to unclaimed slots needs none."""
+        myself = self.view.myself
+        self.view.assign(slots, myself)
+        myself.claim_cause = self.witness.record(Kind.SLOTS_ADDED, slots=slots)
+
+    def remove_slots(self, slots: SlotSet) -> None:
+        """CLUSTER DELSLOTS changes this view alone. No packet can say "this slot is nobody's"."""
+        self.view.unassign(slots)
+        self.view.vacancy_cause = self.witness.record(Kind.SLOTS_REMOVED, slots=slots)

@@ -1,68 +1,57 @@
-"""The election that replaces a failed master.
+"""The election that replaces a failed master, as the replica sees it.
 
 1. A replica whose master is FAIL, and whose data is fresh enough, waits a moment. It waits a
    second longer for each sibling with more data, so that the best replica usually asks first.
-2. It raises the current epoch and asks every node for a vote.
-3. Each master with slots votes at most once in an epoch, and never twice in a row about the same
-   failed master. A refusal is silence.
+2. It raises the current epoch by one, and asks every node for a vote in that epoch.
+3. The masters answer, or stay silent. That is the next chapter, `voting`.
 4. With a majority, the replica takes its master's slots under the new epoch, which outranks the
-   old claim everywhere. Without one, the attempt expires and it tries again later.
+   old claim everywhere. Without one, the attempt expires, and it tries again later.
+
+An attempt goes through these stages, by the clock:
+
+    DUE ──▶ WAITING ──delay over──▶ READY ──asks──▶ COUNTING ──a majority──▶ promoted
+     ▲                                                 │ the voting window ends
+     └─────────────as long again─────────────────── EXPIRED
+
+Notice what is not here. In Raft, a voter refuses a candidate whose log is behind its own. Here the
+voters hold other slots, and know nothing of this shard's data. The delay only makes it likely that
+the best replica wins, and even the best may lack its master's last writes.
+
+Redis: clusterHandleSlaveFailover.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from random import Random
 
-from lab.node.cluster import claims, gossip, links, roles
-from lab.node.cluster.view import Peer
-from lab.node.replication import replica
+from lab.node.cluster.epochs import Epochs
+from lab.node.cluster.gossip import Gossiper
+from lab.node.cluster.links import Links
+from lab.node.cluster.manual_failover import ManualFailover, Mode
+from lab.node.cluster.roles import Roles
+from lab.node.cluster.support.chapter import Chapter
+from lab.node.cluster.view import Peer, majority_of
+from lab.node.replication.replica import Replica
 from lab.protocol.events import Kind, Verdict, no, yes
-from lab.protocol.messages import NOFAILOVER, Message, MessageType
+from lab.protocol.messages import Message, MessageType
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
-
-FIXED_DELAY_MS = 500  # lets the FAIL message reach the voters first
+FIXED_DELAY_MS = 500
 JITTER_MS = 500
 RANK_DELAY_MS = 1000
 MIN_VOTING_MS = 2000
 
 
-@dataclass(slots=True)
-class Election:
-    """A replica's latest attempt."""
-
-    starts_ms: int = 0
-    rank: int = 0
-    epoch: int = 0
-    asked: bool = False
-    votes: list[int] = field(default_factory=list)  # the event behind each vote received
-    cause: int = 0
-    obstacle: Verdict | None = None  # what it is waiting for, or what stops it
-
-
-@dataclass(frozen=True, slots=True)
-class VoteRequest:
-    """What a master with slots knows when a replica asks for its vote."""
-
-    request_epoch: int
-    current_epoch: int  # already raised to the request's, if that was higher
-    last_vote_epoch: int
-    master_known: bool  # the candidate is a replica of a node that the voter knows
-    master_failed: bool
-    manual: bool  # CLUSTER FAILOVER, for which the master need not have failed
-    since_vote_on_master_ms: int  # since the last vote for any replica of that master
-    claim_outdated: bool  # one of the slots it wants has an owner with a later epoch
-    node_timeout_ms: int
-
-
-def election_delay_ms(rank: int, chance: float) -> int:
-    """`rank` counts the siblings with more data. `chance` is random, from 0 up to 1."""
-    return FIXED_DELAY_MS + int(chance * JITTER_MS) + rank * RANK_DELAY_MS
-
-
 def is_data_fresh(age_ms: int, timeout_ms: int, factor: int, ping_period_ms: int) -> Verdict:
+    """Whether a replica may stand. `age_ms` is the time since it last heard from its master.
+
+    The winner's data becomes the truth. A replica that lost touch an hour ago would undo an hour
+    of writes, and one that has never synced would erase the shard. Better to stay down.
+
+    Redis: clusterHandleSlaveFailover.
+    """
     if age_ms > timeout_ms:
         age_ms -= timeout_ms  # noticing the failure takes that long, through no fault of ours
     limit_ms = ping_period_ms + timeout_ms * factor
@@ -71,203 +60,228 @@ def is_data_fresh(age_ms: int, timeout_ms: int, factor: int, ping_period_ms: int
     return yes("fresh")
 
 
-def should_vote(request: VoteRequest) -> Verdict:
-    if request.request_epoch < request.current_epoch:
-        return no("old_epoch", current_epoch=request.current_epoch)
-    if request.last_vote_epoch == request.current_epoch:
-        return no("already_voted")
-    if not request.master_known:
-        return no("not_a_replica")
-    if not (request.master_failed or request.manual):
-        return no("master_is_up")
-    if (wait_ms := 2 * request.node_timeout_ms - request.since_vote_on_master_ms) > 0:
-        return no("voted_recently", wait_ms=wait_ms)
-    if request.claim_outdated:
-        return no("outdated_claim")
-    return yes("manual" if request.manual else "master_failed")
+def election_delay_ms(rank: int, chance: float) -> int:
+    """`rank` counts the siblings with more data. `chance` is random, from 0 up to 1.
+
+    The fixed part lets the news of FAIL reach the voters first, or they would refuse. The random
+    part keeps two replicas from asking at once, and splitting the votes. The rank's part gives the
+    better replica time to win before this one asks.
+
+    Redis: clusterHandleSlaveFailover.
+    """
+    return FIXED_DELAY_MS + int(chance * JITTER_MS) + rank * RANK_DELAY_MS
+
+
+def vote_counts(from_master_with_slots: bool, vote_epoch: int, election_epoch: int) -> bool:
+    """Whether a vote that has arrived is one for the present attempt.
+
+    A vote can be delayed for any length of time. One that was given in epoch 7 is no promise about
+    epoch 8, in which the same master may have voted for a rival. Counting it would let both win.
+
+    Redis: clusterProcessPacket.
+    """
+    return from_master_with_slots and vote_epoch >= election_epoch
 
 
 def has_won(votes: int, masters: int) -> Verdict:
-    needed = masters // 2 + 1
+    """`masters` counts every master with slots, the failed ones too.
+
+    Were it only those within reach, each side of a partition would have a majority of its own.
+
+    Redis: clusterHandleSlaveFailover.
+    """
+    needed = majority_of(masters)
     if votes >= needed:
         return yes("elected", votes=votes, needed=needed, masters=masters)
     return no("waiting_for_votes", votes=votes, needed=needed, masters=masters)
 
 
 def voting_window_ms(node_timeout_ms: int) -> int:
-    """How long an attempt lasts. The next one is scheduled after twice this."""
+    """How long an attempt lasts."""
     return max(2 * node_timeout_ms, MIN_VOTING_MS)
 
 
-# The candidate.
+def retry_after_ms(node_timeout_ms: int) -> int:
+    """From the start of one attempt to the next. By then its voters are free to vote again."""
+    return 2 * voting_window_ms(node_timeout_ms)
 
 
-def advance(node: Node) -> None:
-    """Take the next step, if there is one. Called by cron, and when a vote arrives."""
-    election, master = node.election, node.view.myself.master
-    manual = node.manual is not None and node.manual.may_start
-    if not (master and master.slots and (master.has_failed or manual)):
-        election.obstacle = None
-        return
-    if not manual and not (eligible := may_stand(node)):
-        _note_obstacle(node, master, eligible)
-        return
-
-    window_ms = voting_window_ms(node.settings.node_timeout_ms)
-    if node.now_ms - election.starts_ms > 2 * window_ms:
-        _schedule(node, master)
-    elif not election.asked and not node.manual:
-        _give_way_to_fresher_siblings(node, master)
-
-    age_ms = node.now_ms - election.starts_ms
-    tally = node.rules.has_won(len(election.votes), node.view.size)
-    if age_ms < 0:
-        election.obstacle = no("waiting_for_delay", rank=election.rank)
-    elif age_ms > window_ms:
-        expired = no("expired", retry_in_ms=2 * window_ms - age_ms, **tally.facts)
-        _note_obstacle(node, master, expired)
-    elif not election.asked:
-        _ask_for_votes(node, master)
-    elif tally:
-        _win(node, master, tally)
-    else:
-        election.obstacle = tally
+@dataclass(frozen=True)
+class ElectionRules:
+    is_data_fresh: Callable[[int, int, int, int], Verdict] = is_data_fresh
+    election_delay_ms: Callable[[int, float], int] = election_delay_ms
+    has_won: Callable[[int, int], Verdict] = has_won
 
 
-def may_stand(node: Node) -> Verdict:
-    settings = node.settings
-    if settings.no_failover:
-        return no("no_failover")
-    fresh = node.rules.is_data_fresh(
-        replica.data_age_ms(node),
-        settings.node_timeout_ms,
-        settings.validity_factor,
-        settings.replica_ping_period_s * 1000,
-    )
-    return fresh if fresh or replica.has_synced(node) else no("never_synced")
+class Stage(Enum):
+    DUE = auto()  # there has been no attempt, or none lately
+    WAITING = auto()
+    READY = auto()
+    COUNTING = auto()
+    EXPIRED = auto()
 
 
-def _rank(node: Node, master: Peer) -> int:
-    return sum(
-        sibling.offset > node.replication.offset
-        for sibling in master.replicas
-        if sibling is not node.view.myself and not sibling.flags & NOFAILOVER
-    )
+@dataclass(slots=True)
+class Attempt:
+    starts_ms: int = 0
+    rank: int = 0
+    asked: bool = False
+    votes: list[Message] = field(default_factory=list)
+    cause: int = 0
+
+    def stage(self, now_ms: int, node_timeout_ms: int) -> Stage:
+        if now_ms < self.starts_ms:
+            return Stage.WAITING
+        if now_ms <= self.starts_ms + voting_window_ms(node_timeout_ms):
+            return Stage.COUNTING if self.asked else Stage.READY
+        if now_ms <= self.starts_ms + retry_after_ms(node_timeout_ms):
+            return Stage.EXPIRED
+        return Stage.DUE
 
 
-def _schedule(node: Node, master: Peer) -> None:
-    election = node.election
-    election.rank = 0 if node.manual else _rank(node, master)
-    delay_ms = 0 if node.manual else node.rules.election_delay_ms(election.rank, node.rng.random())
-    election.starts_ms = node.now_ms + delay_ms
-    election.asked, election.votes = False, []
-    election.cause = node.record(
-        Kind.ELECTION_SCHEDULED,
-        master,
-        "manual" if node.manual else "master_failed",
-        [node.manual.cause if node.manual else master.failure_cause],
-        delay_ms=delay_ms,
-        rank=election.rank,
-        offset=node.replication.offset,
-    )
-    gossip.announce(node, master.replicas)  # so that the siblings can rank themselves against us
+@dataclass(slots=True, eq=False)
+class Election(Chapter):
+    rules: ElectionRules
+    rng: Random
+    links: Links
+    gossip: Gossiper
+    epochs: Epochs
+    manual: ManualFailover
+    roles: Roles
+    replica: Replica
 
+    attempt: Attempt = field(default_factory=Attempt)  # the latest
+    epoch: int = 0  # in which it last asked for votes
+    obstacle: Verdict | None = None  # what it is waiting for, or what stops it
 
-def _give_way_to_fresher_siblings(node: Node, master: Peer) -> None:
-    election, rank = node.election, _rank(node, master)
-    if rank > election.rank:
-        delay_ms = node.rules.election_delay_ms
-        added_ms = delay_ms(rank, 0.0) - delay_ms(election.rank, 0.0)
-        election.starts_ms += added_ms
-        election.rank = rank
-        election.cause = node.record(
-            Kind.ELECTION_POSTPONED, master, causes=[election.cause], rank=rank, added_ms=added_ms
+    def advance(self) -> None:
+        """Take the next step, if there is one. Called on each tick, and when a vote arrives."""
+        master, ordered = self.view.myself.master, self.manual.may_start
+        if not (master and master.slots and (master.flags.fail or ordered)):
+            self.obstacle = None
+            return
+        if not ordered and not (eligible := self.may_stand()):
+            self._note_obstacle(master, eligible)
+            return
+
+        now_ms, timeout_ms = self.clock.now_ms, self.settings.node_timeout_ms
+        if self.attempt.stage(now_ms, timeout_ms) is Stage.DUE:
+            self._schedule(master)
+        elif not self.attempt.asked and not self.manual.handover:
+            self._give_way_to_fresher_siblings(master)
+
+        tally = self.rules.has_won(len(self.attempt.votes), self.view.size)
+        match self.attempt.stage(now_ms, timeout_ms):
+            case Stage.WAITING:
+                self.obstacle = no("waiting_for_delay", rank=self.attempt.rank)
+            case Stage.READY:
+                self._ask_for_votes(master)
+            case Stage.COUNTING if tally:
+                self._win(master, tally)
+            case Stage.COUNTING:
+                self.obstacle = tally
+            case Stage.EXPIRED:
+                left_ms = self.attempt.starts_ms + retry_after_ms(timeout_ms) - now_ms
+                self._note_obstacle(master, no("expired", retry_in_ms=left_ms, **tally.facts))
+
+    # Step 1.
+
+    def may_stand(self) -> Verdict:
+        settings = self.settings
+        if settings.no_failover:
+            return no("no_failover")
+        fresh = self.rules.is_data_fresh(
+            self.replica.data_age_ms(),
+            settings.node_timeout_ms,
+            settings.validity_factor,
+            settings.replica_ping_period_s * 1000,
+        )
+        return fresh if fresh or self.replica.has_synced else no("never_synced")
+
+    def _rank(self, master: Peer) -> int:
+        """How many siblings have more data, by the offsets in their latest packets.
+
+        Redis: clusterGetSlaveRank.
+        """
+        rivals = [r for r in master.replicas if not (r.flags.myself or r.flags.nofailover)]
+        return sum(rival.offset > self.replica.stream.offset for rival in rivals)
+
+    def _schedule(self, master: Peer) -> None:
+        if handover := self.manual.handover:  # an operator has chosen us, so nobody is let go first
+            rank, delay_ms, reason, cause = 0, 0, "manual", handover.cause
+        else:
+            rank, reason, cause = self._rank(master), "master_failed", master.failure_cause
+            delay_ms = self.rules.election_delay_ms(rank, self.rng.random())
+        self.attempt = Attempt(self.clock.now_ms + delay_ms, rank)
+        facts = {"delay_ms": delay_ms, "rank": rank, "offset": self.replica.stream.offset}
+        self.attempt.cause = self.witness.record(
+            Kind.ELECTION_SCHEDULED, master, reason, [cause], **facts
+        )
+        self.manual.note_election()
+        self.gossip.announce(master.replicas)  # so that they can rank themselves against us
+
+    def _give_way_to_fresher_siblings(self, master: Peer) -> None:
+        """Their announcements may show that we ranked ourselves too well. We never move up."""
+        attempt, rank = self.attempt, self._rank(master)
+        if rank > attempt.rank:
+            delay_ms = self.rules.election_delay_ms
+            added_ms = delay_ms(rank, 0.0) - delay_ms(attempt.rank, 0.0)
+            attempt.starts_ms += added_ms
+            attempt.rank = rank
+            attempt.cause = self.witness.record(
+                Kind.ELECTION_POSTPONED, master, "", [attempt.cause], rank=rank, added_ms=added_ms
+            )
+
+    # Step 2.
+
+    def _ask_for_votes(self, master: Peer) -> None:
+        """Redis: clusterRequestFailoverAuth."""
+        attempt = self.attempt
+        self.epoch = self.view.current_epoch + 1
+        self.view.raise_current_epoch(self.epoch)
+        self.view.must_save_and_recheck()
+        attempt.asked = True
+        attempt.cause = self.witness.record(
+            Kind.ELECTION_STARTED, master, "", [attempt.cause], epoch=self.epoch
+        )
+        self.obstacle = self.rules.has_won(0, self.view.size)
+        self.manual.note_election()
+        forced = self.manual.handover is not None
+        self.links.broadcast(
+            self.links.compose(MessageType.FAILOVER_AUTH_REQUEST, None, attempt.cause, forced)
         )
 
+    # Step 4.
 
-def _ask_for_votes(node: Node, master: Peer) -> None:
-    election, view = node.election, node.view
-    view.current_epoch += 1
-    election.epoch, election.asked = view.current_epoch, True
-    election.obstacle = node.rules.has_won(0, view.size)
-    election.cause = node.record(
-        Kind.ELECTION_STARTED, master, causes=[election.cause], epoch=election.epoch
-    )
-    request = links.compose(
-        node, MessageType.FAILOVER_AUTH_REQUEST, None, election.cause, force_ack=bool(node.manual)
-    )
-    links.broadcast(node, request)
-    node.view_changed()
+    def hear_vote(self, voter: Peer, vote: Message) -> None:
+        if vote_counts(voter.flags.master and bool(voter.slots), vote.current_epoch, self.epoch):
+            self.attempt.votes.append(vote)
+            self.advance()
 
+    def _win(self, master: Peer, tally: Verdict) -> None:
+        """The election's epoch becomes the date of our claim. Nobody else can have won it."""
+        myself, causes = self.view.myself, [vote.cause for vote in self.attempt.votes]
+        myself.config_epoch = max(myself.config_epoch, self.epoch)
+        self.obstacle = None
+        self.roles.replace_master(master, "elected", causes, epoch=self.epoch, **tally.facts)
 
-def on_vote(node: Node, voter: Peer, vote: Message) -> None:
-    if voter.is_master and voter.slots and vote.current_epoch >= node.election.epoch:
-        node.election.votes.append(vote.cause)
-        advance(node)
+    # On an operator's word.
 
+    def on_failover_command(self, master: Peer, mode: Mode) -> None:
+        """`manual_failover` explains the modes. Two of them lead to `advance`, and one skips it."""
+        cause = self.manual.request(master, mode)
+        if mode is Mode.TAKEOVER:
+            self.epochs.bump("takeover", cause)
+            epoch = self.view.myself.config_epoch
+            self.roles.replace_master(master, "takeover", [cause], epoch=epoch)
 
-def _win(node: Node, master: Peer, tally: Verdict) -> None:
-    election, myself = node.election, node.view.myself
-    myself.config_epoch = max(myself.config_epoch, election.epoch)
-    election.obstacle = None
-    promotion = node.record(
-        Kind.PROMOTED,
-        master,
-        "elected",
-        election.votes,
-        epoch=election.epoch,
-        slots=master.slots,
-        offset=node.replication.offset,
-        **tally.facts,
-    )
-    roles.replace_master(node, master, promotion)
+    # For the witness.
 
-
-def _note_obstacle(node: Node, master: Peer, obstacle: Verdict) -> None:
-    """Cron meets the same obstacle ten times a second, so only a new one makes an event."""
-    election = node.election
-    if election.obstacle is None or election.obstacle.reason != obstacle.reason:
-        causes = [election.cause if obstacle.reason == "expired" else master.failure_cause]
-        if obstacle.reason == "data_too_old" and node.replication.upstream:
-            causes.insert(0, node.replication.upstream.cause)
-        node.record(Kind.ELECTION_BLOCKED, master, obstacle.reason, causes, **obstacle.facts)
-    election.obstacle = obstacle
-
-
-# The voter.
-
-
-def on_vote_request(node: Node, candidate: Peer, message: Message) -> None:
-    view, master = node.view, candidate.master
-    if not (view.myself.is_master and view.myself.slots):
-        return
-    verdict = node.rules.should_vote(
-        VoteRequest(
-            request_epoch=message.current_epoch,
-            current_epoch=view.current_epoch,
-            last_vote_epoch=view.last_vote_epoch,
-            master_known=master is not None,
-            master_failed=master is not None and master.has_failed,
-            manual=message.force_ack,
-            since_vote_on_master_ms=node.now_ms - (master.voted_ms if master else 0),
-            claim_outdated=bool(claims.newer_owner(view, message.slots, message.config_epoch)),
-            node_timeout_ms=node.settings.node_timeout_ms,
-        )
-    )
-    cause = node.record(
-        Kind.VOTE_GRANTED if verdict else Kind.VOTE_REFUSED,
-        candidate,
-        verdict.reason,
-        [message.cause, master.failure_cause if master else 0],
-        epoch=message.current_epoch,
-        master=node.label(master) if master else "",
-        **verdict.facts,
-    )
-    if verdict:
-        view.last_vote_epoch = view.current_epoch
-        if master:
-            master.voted_ms = node.now_ms
-        node.view_changed(health=False)  # the vote is on disk before it is on the wire
-        links.send(
-            node, candidate.link, links.compose(node, MessageType.FAILOVER_AUTH_ACK, None, cause)
-        )
+    def _note_obstacle(self, master: Peer, obstacle: Verdict) -> None:
+        """Each tick meets the same obstacle again, so only a new one is recorded."""
+        if self.obstacle is None or self.obstacle.reason != obstacle.reason:
+            causes = [self.attempt.cause if obstacle.reason == "expired" else master.failure_cause]
+            if obstacle.reason == "data_too_old" and self.replica.upstream:
+                causes.insert(0, self.replica.upstream.cause)
+            self.witness.record(Kind.ELECTION_BLOCKED, master, obstacle, causes)
+        self.obstacle = obstacle

@@ -1,26 +1,32 @@
 """Failure detection: from one node's suspicion to the cluster's verdict.
 
+A node cannot tell a dead peer from a slow one, or from a broken cable. All that it can see is
+silence. So failure comes in two steps:
+
 PFAIL is private. A node sets it by its own timer, and hearing of it changes no flag.
 FAIL is agreed. A node that suspects a peer, and holds fresh reports from a majority of the masters,
 declares it and tells everyone, and they take its word.
+
+    well ──ping unanswered for the node timeout──▶ PFAIL ──a majority agrees──▶ FAIL
+      ▲                                              │                           │
+      └──────────────────its PONG────────────────────┴───its PONG, after a hold──┘
+
+A report is a master's gossip that it has flagged the peer. Only FAIL starts an election, so one
+node with a bad link cannot depose a master that everybody else can reach.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from lab.node.cluster import links
-from lab.node.cluster.view import Peer, Report
+from lab.node.cluster.links import Links
+from lab.node.cluster.support.chapter import Chapter
+from lab.node.cluster.support.watchlist import Watchlist
+from lab.node.cluster.view import Peer, majority_of
 from lab.protocol.events import Kind, Verdict, no, yes
-from lab.protocol.messages import FAIL, FAILING, MYSELF, PFAIL, Failure, MessageType
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
-
-REPORT_LIFE_TIMEOUTS = 2
-FAIL_HOLD_TIMEOUTS = 2
+from lab.protocol.messages import Failure, MessageType
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +40,13 @@ class Suspicion:
 
 
 def should_suspect(unanswered_ms: int, silent_ms: int, timeout_ms: int) -> Verdict:
-    """Any message proves life, so a late pong alone is not enough."""
+    """Whether to flag PFAIL.
+
+    Any packet proves life, so a late PONG alone is not enough. That spares a busy peer whose PONG
+    is queued behind a flood of published messages.
+
+    Redis: clusterCron.
+    """
     waited_ms = min(unanswered_ms, silent_ms)
     if waited_ms > timeout_ms:
         return yes("ping_unanswered", waited_ms=waited_ms, timeout_ms=timeout_ms)
@@ -42,19 +54,29 @@ def should_suspect(unanswered_ms: int, silent_ms: int, timeout_ms: int) -> Verdi
 
 
 def should_declare_fail(suspicion: Suspicion) -> Verdict:
+    """Whether PFAIL becomes FAIL. A replica may be the one to notice, though it has no say itself.
+
+    Redis: markNodeAsFailingIfNeeded.
+    """
     agreeing = suspicion.reports + suspicion.i_am_master
-    needed = suspicion.masters // 2 + 1
+    needed = majority_of(suspicion.masters)
     facts = {"agreeing": agreeing, "needed": needed, "masters": suspicion.masters}
+    # Reports can be seconds old. If we can reach the peer now, they may well be out of date.
     if not suspicion.i_suspect_it:
         return no("not_suspected", **facts)
+    # The small side of a partition suspects everyone on the large side. It must not be able to
+    # declare them failed.
     if agreeing < needed:
         return no("no_majority", **facts)
     return yes("majority", **facts)
 
 
 def should_clear_fail(owns_slots: bool, failed_for_ms: int, timeout_ms: int) -> Verdict:
-    """A master with slots stays FAIL for a while, so that an election under way can finish."""
-    hold_ms = FAIL_HOLD_TIMEOUTS * timeout_ms
+    """Whether a FAIL node that answers again is taken back.
+
+    Redis: clearNodeFailureIfNeeded.
+    """
+    hold_ms = fail_hold_ms(timeout_ms)
     if not owns_slots:
         return yes("no_slots")
     if failed_for_ms > hold_ms:
@@ -62,93 +84,170 @@ def should_clear_fail(owns_slots: bool, failed_for_ms: int, timeout_ms: int) -> 
     return no("held", failed_for_ms=failed_for_ms, hold_ms=hold_ms)
 
 
-def check_silence(node: Node, peer: Peer) -> None:
-    """Called by cron for a peer with a ping outstanding."""
-    if peer.flags & FAILING:
-        return
-    verdict = node.rules.should_suspect(
-        node.now_ms - peer.ping_sent_ms, node.now_ms - peer.heard_ms, node.settings.node_timeout_ms
-    )
-    if not verdict:
-        return
-    peer.flags |= PFAIL
-    peer.failure_cause = node.record(Kind.PFAIL, peer, verdict.reason, **verdict.facts)
-    node.health.stale = node.bus.troubled = True
-    if node.view.myself.is_master and node.view.size == 1:
-        _declare_fail_if_agreed(node, peer)  # a lone master will never get a report
+def quiet_since_ms(peer: Peer) -> int:
+    """Where the node timeout is counted from, for a peer with a ping outstanding."""
+    return max(peer.ping_sent_ms, peer.heard_ms)
 
 
-def add_report(node: Node, peer: Peer, reporter: Peer) -> None:
-    if earlier := peer.reports.get(reporter):
-        cause = earlier.cause
-    else:
-        cause = node.record(Kind.REPORT, peer, reporter=node.label(reporter))
-    peer.reports = {**peer.reports, reporter: Report(node.now_ms, cause)}
-    _declare_fail_if_agreed(node, peer)
+def fail_hold_ms(node_timeout_ms: int) -> int:
+    """How long a master with slots stays FAIL, even if it is back.
+
+    Masters vote only to replace one that is FAIL. Without the hold, a master that came and went
+    would break off every election that was meant to replace it.
+    """
+    return 2 * node_timeout_ms
 
 
-def withdraw_report(node: Node, peer: Peer, reporter: Peer) -> None:
-    report = peer.reports[reporter]
-    peer.drop_report(reporter)
-    node.record(Kind.REPORT_WITHDRAWN, peer, causes=[report.cause], reporter=node.label(reporter))
+def report_life_ms(node_timeout_ms: int) -> int:
+    """How long a report counts. Doubts from different days must not add up to a majority.
+
+    Redis: clusterNodeCleanupFailureReports.
+    """
+    return 2 * node_timeout_ms
 
 
-def unexpired_reports(node: Node, peer: Peer) -> dict[Peer, Report]:
-    oldest_ms = node.now_ms - REPORT_LIFE_TIMEOUTS * node.settings.node_timeout_ms
-    return {by: report for by, report in peer.reports.items() if report.at_ms >= oldest_ms}
+@dataclass(frozen=True)
+class FailureRules:
+    should_suspect: Callable[[int, int, int], Verdict] = should_suspect
+    should_declare_fail: Callable[[Suspicion], Verdict] = should_declare_fail
+    should_clear_fail: Callable[[bool, int, int], Verdict] = should_clear_fail
 
 
-def live_reports(node: Node, peer: Peer) -> Mapping[Peer, Report]:
-    """Drops the expired ones for good."""
-    peer.reports = unexpired_reports(node, peer)
-    return peer.reports
+class Report(NamedTuple):
+    """A master's word that some node is unreachable."""
+
+    at_ms: int
+    cause: int
 
 
-def _declare_fail_if_agreed(node: Node, peer: Peer) -> None:
-    if peer.has_failed:
-        return
-    reports = live_reports(node, peer)
-    verdict = node.rules.should_declare_fail(
-        Suspicion(
-            bool(peer.flags & PFAIL), node.view.myself.is_master, len(reports), node.view.size
-        )
-    )
-    if verdict:
-        causes = [peer.failure_cause, *(report.cause for report in reports.values())]
-        cause = node.record(Kind.FAIL, peer, verdict.reason, causes, **verdict.facts)
-        _mark_failed(node, peer, cause)
-        links.broadcast(node, links.compose(node, MessageType.FAIL, Failure(peer.id), cause))
+@dataclass(slots=True, eq=False)
+class FailureDetector(Chapter):
+    rules: FailureRules
+    links: Links
+    watchlist: Watchlist
 
+    reports: dict[Peer, dict[Peer, Report]] = field(default_factory=dict)  # on whom, and by whom
+    suspect_count: int = 0  # the peers in PFAIL, as cron last counted them
 
-def on_fail_message(node: Node, sender: Peer, failure: Failure, cause: int) -> None:
-    peer = node.view.peers.get(failure.node_id)
-    if peer and not peer.flags & (FAIL | MYSELF):
-        learned = node.record(Kind.FAIL_LEARNED, peer, causes=[cause], teller=node.label(sender))
-        _mark_failed(node, peer, learned)
+    # From well to PFAIL.
 
+    def check_unanswered(self, peer: Peer) -> None:
+        """On every tick, for a peer with a ping outstanding.
 
-def _mark_failed(node: Node, peer: Peer, cause: int) -> None:
-    peer.flags = peer.flags & ~PFAIL | FAIL
-    peer.failed_ms = node.now_ms
-    peer.failure_cause = cause
-    node.view_changed()
+        Redis: clusterCron.
+        """
+        now_ms, timeout_ms = self.clock.now_ms, self.settings.node_timeout_ms
+        unanswered_ms, silent_ms = now_ms - peer.ping_sent_ms, now_ms - peer.heard_ms
 
+        # Half way to the timeout, try a fresh connection, in case only the old one is broken.
+        link_is_old = now_ms - peer.link_created_ms > timeout_ms
+        if link_is_old and now_ms - quiet_since_ms(peer) > timeout_ms // 2:
+            self.links.hang_up(peer.link)
 
-def on_pong_from_suspect(node: Node, peer: Peer) -> None:
-    """Only the peer's own answer clears a flag. Other nodes' good opinion of it never does."""
-    if peer.flags & PFAIL:
-        cleared = node.record(Kind.PFAIL_CLEARED, peer)
-    else:
-        verdict = node.rules.should_clear_fail(
-            peer.is_master and bool(peer.slots),
-            node.now_ms - peer.failed_ms,
-            node.settings.node_timeout_ms,
-        )
-        if not verdict:
+        if peer.flags.failing:
             return
-        cleared = node.record(Kind.FAIL_CLEARED, peer, verdict.reason, **verdict.facts)
-    if peer.slots:
-        node.health.relief_cause = cleared
-    peer.flags &= ~FAILING
-    peer.failure_cause = 0
-    node.view_changed()
+        if verdict := self.rules.should_suspect(unanswered_ms, silent_ms, timeout_ms):
+            peer.flags = peer.flags.but(pfail=True)  # a private matter, and not worth saving
+            peer.failure_cause = self.witness.record(Kind.PFAIL, peer, verdict)
+            self.view.health_is_stale = True
+            self.watchlist.expect_trouble()
+            if self.view.myself.flags.master and self.view.size == 1:
+                self._declare_fail_if_agreed(peer)  # a lone master will never get a report
+
+    def suspects(self) -> list[Peer]:
+        """For gossip. A suspicion waits for the next tick's count before it is passed on."""
+        found = [p for p in self.view.roster if p.flags.pfail and not p.flags.unreachable]
+        return found[: self.suspect_count]
+
+    # Reports.
+
+    def hear_suspicion(self, peer: Peer, teller: Peer) -> None:
+        """Only masters count, since it is masters that will vote. Each counts once.
+
+        Redis: clusterNodeAddFailureReport.
+        """
+        if not teller.flags.master or peer is self.view.myself:
+            return
+        reports = self.reports.setdefault(peer, {})
+        if earlier := reports.get(teller):
+            cause = earlier.cause
+        else:
+            cause = self.witness.record(Kind.REPORT, peer, reporter=teller)
+        reports[teller] = Report(self.clock.now_ms, cause)
+        self._declare_fail_if_agreed(peer)
+
+    def hear_good_opinion(self, peer: Peer, teller: Peer) -> None:
+        """A master that speaks well of a peer takes back its own report.
+
+        Redis: clusterNodeDelFailureReport.
+        """
+        if teller.flags.master and (report := self.reports[peer].pop(teller, None)):
+            self.witness.record(Kind.REPORT_WITHDRAWN, peer, "", [report.cause], reporter=teller)
+
+    def fresh_reports(self, peer: Peer) -> dict[Peer, Report]:
+        oldest_ms = self.clock.now_ms - report_life_ms(self.settings.node_timeout_ms)
+        reports = self.reports.get(peer, {})
+        return {by: report for by, report in reports.items() if report.at_ms >= oldest_ms}
+
+    def doubts(self, peer: Peer) -> dict[Peer, Report]:
+        """The fresh reports on a peer. The rest are dropped for good."""
+        if fresh := self.fresh_reports(peer):
+            self.reports[peer] = fresh
+        else:
+            self.reports.pop(peer, None)
+        return fresh
+
+    def forget(self, peer: Peer) -> None:
+        """What was said of it, and by it."""
+        self.reports.pop(peer, None)
+        for reports in self.reports.values():
+            reports.pop(peer, None)
+
+    # From PFAIL to FAIL.
+
+    def _declare_fail_if_agreed(self, peer: Peer) -> None:
+        if peer.flags.fail:
+            return
+        reports, myself = self.doubts(peer), self.view.myself
+        suspicion = Suspicion(peer.flags.pfail, myself.flags.master, len(reports), self.view.size)
+        if verdict := self.rules.should_declare_fail(suspicion):
+            causes = [peer.failure_cause, *(report.cause for report in reports.values())]
+            cause = self.witness.record(Kind.FAIL, peer, verdict, causes)
+            self._mark_failed(peer, cause)
+            # Gossip would take seconds, and the slots are unserved meanwhile. So tell everyone.
+            self.links.broadcast(self.links.compose(MessageType.FAIL, Failure(peer.id), cause))
+
+    def hear_fail(self, teller: Peer, failure: Failure, cause: int) -> None:
+        """The teller has counted the majority, so we do not. No node believes it of itself.
+
+        Redis: clusterProcessPacket.
+        """
+        peer = self.view.peers.get(failure.node_id)
+        if peer and not (peer.flags.fail or peer.flags.myself):
+            learned = self.witness.record(Kind.FAIL_LEARNED, peer, "", [cause], teller=teller)
+            self._mark_failed(peer, learned)
+
+    def _mark_failed(self, peer: Peer, cause: int) -> None:
+        self.view.set_flags(peer, pfail=False, fail=True)
+        peer.failed_ms, peer.failure_cause = self.clock.now_ms, cause
+
+    # And back.
+
+    def may_take_back(self, peer: Peer) -> Verdict:
+        owns_slots = peer.flags.master and bool(peer.slots)
+        failed_for_ms = self.clock.now_ms - peer.failed_ms
+        timeout_ms = self.settings.node_timeout_ms
+        return self.rules.should_clear_fail(owns_slots, failed_for_ms, timeout_ms)
+
+    def on_pong_from_suspect(self, peer: Peer) -> None:
+        """Only the peer's own answer clears a flag. Other nodes' good opinion of it never does."""
+        if peer.flags.pfail:
+            cleared = self.witness.record(Kind.PFAIL_CLEARED, peer)
+        elif verdict := self.may_take_back(peer):
+            cleared = self.witness.record(Kind.FAIL_CLEARED, peer, verdict)
+        else:
+            return
+        self.view.set_flags(peer, pfail=False, fail=False)
+        peer.failure_cause = 0
+        if peer.slots:
+            self.view.relief_cause = cleared

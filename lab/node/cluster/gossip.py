@@ -1,125 +1,196 @@
-"""Gossip: what a node says about others in each PING and PONG, and what it makes of theirs.
+"""Gossip: whom a node pings, and what the two then tell each other about third parties.
 
-A packet describes a tenth of the cluster, at least three nodes, drawn at random. Every node that
-the sender suspects is added to that, so suspicion spreads faster than other news. Gossip carries
-no slots and no epochs: those come only from their owner.
+A node sends a PING for one of three reasons:
+
+1. Once a second it draws five peers, and pings the one that it has heard of least recently.
+2. It pings any peer that it has had no news of for half the node timeout.
+3. It has just connected to that peer.
+
+Every PING is answered with a PONG. Both carry gossip: the sender's opinion of a tenth of the
+cluster, at least three nodes, drawn at random. An opinion is an id, an address, some flags, and
+when that node last answered a ping. From it the listener can learn
+
+- that a node exists (`membership`),
+- that a master suspects it (`failure`), or
+- that it was alive a moment ago, which saves the listener a ping of its own.
+
+Those who know a thing pass it on, so their number grows by some factor in each round, and the
+rounds needed grow only with the logarithm of the cluster's size. Gossip is hearsay, though, so it
+carries no slots and no epochs.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import floor
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from random import Random
 
-from lab.node.cluster import failure, links, membership
+from lab.node.cluster.failure import FailureDetector
+from lab.node.cluster.links import Links
+from lab.node.cluster.membership import Membership
+from lab.node.cluster.support.chapter import Chapter
+from lab.node.cluster.support.watchlist import Watchlist
 from lab.node.cluster.view import Peer
+from lab.node.settings import Settings
 from lab.protocol.messages import (
-    FAILING,
-    HANDSHAKE,
-    MASTER,
-    MYSELF,
-    NOADDR,
-    PFAIL,
-    UNREACHABLE,
+    MEET,
+    PING,
+    PONG,
     Extensions,
     Gossip,
     GossipEntry,
     MessageType,
 )
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
-
-PING, MEET = MessageType.PING, MessageType.MEET  # looking up an enum member is slow
-
+RANDOM_PING_DRAWS = 5
 MIN_ENTRIES = 3
 DRAWS_PER_ENTRY = 3
-RANDOM_PING_DRAWS = 5
 CLOCK_SKEW_MS = 500
-NEVER_DRAWN = MYSELF | PFAIL
 
 
-def ping(node: Node, peer: Peer) -> None:
-    peer.ping_sent_ms = node.now_ms
-    node.bus.watched[peer] = None
-    send(node, peer.link, PING)
+def ping_interval_ms(settings: Settings) -> int:
+    """How long a peer may go unheard of. A death is suspected at most this, plus a timeout, later.
+
+    Redis: clusterCron.
+    """
+    return settings.ping_interval_ms or settings.node_timeout_ms // 2
 
 
-def ping_at_random(node: Node) -> None:
-    """Once a second: of five nodes drawn, ping the one that has been silent longest."""
-    roster, random = node.view.roster, node.rng.random
-    stalest = None
-    for _ in range(RANDOM_PING_DRAWS):
-        peer = roster[floor(random() * len(roster))]
-        idle = peer.link and not peer.ping_sent_ms and not peer.flags & HANDSHAKE
-        if idle and (stalest is None or peer.pong_ms < stalest.pong_ms):
-            stalest = peer
-    if stalest:
-        ping(node, stalest)
+def entries_wanted(others: int, known: int) -> int:
+    """How many nodes one packet tells of.
+
+    With a tenth in each, the packets of two node timeouts mention any one node to most masters,
+    whatever the size of the cluster. That is how long a failure report lasts.
+
+    Redis: clusterSendPing.
+    """
+    return known // 10 if known >= 10 * MIN_ENTRIES else min(MIN_ENTRIES, others)
 
 
-def announce(node: Node, peers: Iterable[Peer]) -> None:
-    """An unasked PONG, so that news in this node's header need not wait for the next ping."""
-    for peer in peers:
-        if peer.link and not peer.flags & HANDSHAKE:
-            send(node, peer.link, MessageType.PONG)
+@dataclass(slots=True, eq=False)
+class Gossiper(Chapter):
+    rng: Random
+    links: Links
+    membership: Membership
+    failure: FailureDetector
+    watchlist: Watchlist
 
+    # Whom to ping.
 
-def send(node: Node, socket: int, type_: MessageType) -> None:
-    extensions = node.view.myself.labels
-    if node.view.banned_until_s:
-        extensions = extensions._replace(forgotten=tuple(membership.bans(node).items()))
-    if type_ is MEET:
-        extensions = Extensions()  # a stranger may be too old to understand them
-    entries = [
-        (peer.id, peer.flags, peer.ping_sent_ms // 1000, peer.pong_ms // 1000, peer.contact)
-        for peer in _choose_subjects(node)
-    ]
-    links.send(node, socket, links.compose(node, type_, Gossip(entries, extensions)))
+    def ping_at_random(self) -> None:
+        """Reason 1. It favours the least recently heard, at a cost that does not grow with size.
 
+        Redis: clusterCron.
+        """
+        roster, random = self.view.roster, self.rng.random
+        stalest = None
+        for _ in range(RANDOM_PING_DRAWS):
+            peer = roster[int(random() * len(roster))]
+            can_be_pinged = peer.link and not peer.ping_sent_ms and not peer.flags.handshake
+            if can_be_pinged and (stalest is None or peer.pong_ms < stalest.pong_ms):
+                stalest = peer
+        if stalest:
+            self.ping(stalest)
 
-def _choose_subjects(node: Node) -> dict[Peer, None]:
-    roster, random = node.view.roster, node.rng.random
-    known = len(roster)
-    untried = known - 2  # neither the sender nor, as Redis reckons, the recipient
-    wanted = known // 10 if known >= 10 * MIN_ENTRIES else min(MIN_ENTRIES, untried)
-    chosen: dict[Peer, None] = {}
-    for _ in range(wanted * DRAWS_PER_ENTRY):
-        peer = roster[floor(random() * known)]
-        if peer.flags & NEVER_DRAWN or peer in chosen:
-            continue
-        if not peer.flags & UNREACHABLE and (peer.link or peer.slots):
-            chosen[peer] = None
-        untried -= 1
-        if not untried or len(chosen) == wanted:
-            break
-    if node.bus.suspected:
-        suspects = [peer for peer in roster if peer.flags & (PFAIL | UNREACHABLE) == PFAIL]
-        chosen.update(dict.fromkeys(suspects[: node.bus.suspected]))
-    return chosen
+    def greet(self, peer: Peer) -> None:
+        """Reason 3.
 
+        Redis: clusterLinkConnectHandler.
+        """
+        if peer.flags.to_meet:
+            peer.flags = peer.flags.but(to_meet=False)
+            self.send(peer.link, MEET)
+            return
+        # An unanswered ping keeps its time. A frozen node's kernel still accepts connections, and
+        # each redial would otherwise restart the count.
+        unanswered_since_ms = peer.ping_sent_ms
+        self.ping(peer)
+        peer.ping_sent_ms = unanswered_since_ms or peer.ping_sent_ms
 
-def merge(node: Node, sender: Peer, entries: Iterable[GossipEntry]) -> None:
-    peers, myself = node.view.peers, node.view.myself
-    from_master = sender.flags & MASTER
-    latest_ms = node.now_ms + CLOCK_SKEW_MS
-    for node_id, flags, _, pong_s, contact in entries:
-        peer = peers.get(node_id)
-        if peer is None:
-            membership.discover(node, sender, node_id, flags, contact)
-        elif flags & FAILING:
-            if from_master and peer is not myself:
-                failure.add_report(node, peer, sender)
-        else:
-            if from_master and sender in peer.reports:
-                failure.withdraw_report(node, peer, sender)
-            # Someone else's recent pong spares us a ping, unless we have doubts of our own.
-            if (
-                peer.pong_ms < pong_s * 1000 <= latest_ms
-                and not peer.ping_sent_ms
-                and not (peer.reports and failure.live_reports(node, peer))
-            ):
+    def ping(self, peer: Peer) -> None:
+        """This starts the timer by which `failure` judges the peer. `steps/cron` has reason 2."""
+        peer.ping_sent_ms = self.clock.now_ms
+        self.watchlist.watch(peer)
+        self.send(peer.link, PING)
+
+    def announce(self, peers: Iterable[Peer]) -> None:
+        """An unasked PONG, so that news in this node's header need not wait for the next ping.
+
+        Redis: clusterBroadcastPong.
+        """
+        for peer in peers:
+            if peer.link and not peer.flags.handshake:
+                self.send(peer.link, PONG)
+
+    # What to say.
+
+    def send(self, socket: int, type_: MessageType) -> None:
+        """Redis: clusterSendPing."""
+        extensions = self.view.myself.labels
+        if self.membership.banned_until_s:
+            extensions = extensions._replace(forgotten=tuple(self.membership.bans().items()))
+        if type_ is MEET:
+            extensions = Extensions()  # a stranger may be too old to understand them
+        entries = [
+            (peer.id, peer.flags, peer.ping_sent_ms // 1000, peer.pong_ms // 1000, peer.contact)
+            for peer in self._choose_subjects()
+        ]
+        self.links.send(socket, self.links.compose(type_, Gossip(entries, extensions)))
+
+    def _choose_subjects(self) -> Iterable[Peer]:
+        """Some peers at random, and then every one that this node suspects."""
+        roster, random = self.view.roster, self.rng.random
+        known = len(roster)
+        others = known - 2  # all but the sender and the recipient
+        wanted = entries_wanted(others, known)
+        chosen: dict[Peer, None] = {}  # a set that keeps its order
+        passed_over = 0
+        # A draw can repeat an earlier one, so the draws are bounded, and may give too few.
+        for _ in range(wanted * DRAWS_PER_ENTRY):
+            peer = roster[int(random() * known)]
+            flags = peer.flags
+            if flags.myself or flags.pfail or peer in chosen:
+                continue
+            if flags.unreachable or not (peer.link or peer.slots):
+                passed_over += 1  # we know too little of it to tell anyone
+            else:
+                chosen[peer] = None
+            if len(chosen) == wanted or len(chosen) + passed_over == others:
+                break
+        # Reports expire, so suspicion cannot be left to chance. It goes in every packet.
+        if self.failure.suspect_count:
+            return [*chosen, *self.failure.suspects()]
+        return chosen
+
+    # What to make of it.
+
+    def hear_pong(self, peer: Peer) -> None:
+        """On the link that we dialled, so it answers our own ping."""
+        peer.pong_ms, peer.ping_sent_ms = self.clock.now_ms, 0
+        if peer.flags.failing:
+            self.failure.on_pong_from_suspect(peer)
+
+    def hear(self, teller: Peer, entries: Iterable[GossipEntry]) -> None:
+        """Redis: clusterProcessGossipSection."""
+        peers, failure, reports = self.view.peers, self.failure, self.failure.reports
+        latest_believable_ms = self.clock.now_ms + CLOCK_SKEW_MS
+        for node_id, flags, _ping_sent_s, pong_s, contact in entries:
+            peer = peers.get(node_id)
+            if peer is None:
+                self.membership.discover(teller, node_id, flags, contact)
+                continue
+            if flags.failing:
+                failure.hear_suspicion(peer, teller)
+                continue
+            if peer in reports:
+                failure.hear_good_opinion(peer, teller)
+
+            # Another's recent pong is as good as our own, unless anyone has doubts. This is what
+            # keeps a large cluster from having to ping every node in every half timeout.
+            is_news = peer.pong_ms < pong_s * 1000 <= latest_believable_ms
+            if is_news and not (peer.ping_sent_ms or (peer in reports and failure.doubts(peer))):
                 peer.pong_ms = pong_s * 1000
-            # Dead to us but alive to the sender: perhaps we are dialling an old address.
-            if peer.flags & FAILING and not flags & NOADDR and contact != peer.contact:
-                membership.change_address(node, peer, contact, "gossip")
+
+            # Dead to us, but alive to the teller: perhaps we are dialling an old address.
+            if peer.flags.failing and not flags.noaddr and contact != peer.contact:
+                self.membership.hear_of_address(peer, contact)

@@ -1,90 +1,123 @@
-"""Whether this node thinks that the cluster is up. Each node decides for itself.
+"""When a node stops serving: `cluster_state` in CLUSTER INFO, and CLUSTERDOWN for clients.
 
-It is down when a slot has no working owner, or when this node cannot reach a majority of the
-masters. A master is slow to come back, so that it first hears if it has been replaced.
+There is no state of the cluster as a whole. Each node decides for itself, from its own view, and
+two nodes often differ. A node says that the cluster is down when
+
+- it cannot reach a majority of the masters, or
+- some slot has no owner, or has one that is FAIL (unless cluster-require-full-coverage is off).
+
+The first rule is what ends a split brain. A master that is cut off cannot know whether it has been
+replaced, so after one node timeout it stops taking writes. Those that it took until then may be
+lost: `roles` shows how.
+
+A master goes down at once, and is slow to come back:
+
+    BOOTING ──2 s──▶ OK ──a rule above──▶ DOWN ──neither holds──▶ OK
+                                            └──it was in a minority──▶ REJOINING ──a delay──▶ OK
+
+In both waits it has time to hear that its slots are now someone else's, before it accepts a write
+that would be thrown away.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from lab.node.cluster.view import View
+from lab.node.cluster.support.chapter import Chapter
+from lab.node.cluster.view import View, majority_of
 from lab.protocol.events import Kind, Verdict, no, yes
-from lab.protocol.messages import FAILING
 from lab.protocol.slots import ALL_SLOTS
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 BOOT_DELAY_MS = 2000
 MIN_REJOIN_DELAY_MS = 500
 MAX_REJOIN_DELAY_MS = 5000
 
-
-@dataclass(slots=True)
-class Health:
-    ok: bool = False
-    stale: bool = False  # something changed, so look again before the next message
-    verdict: Verdict = field(default_factory=lambda: no("booting"))
-    cause: int = 0
-    vacancy_cause: int = 0  # the event that last left slots with no owner
-    relief_cause: int = 0  # the last event, other than a claim, that could end an outage
-    first_checked_ms: int = 0
-    in_minority_ms: int = 0  # when last seen
+BOOTING = no("booting")
 
 
 def is_cluster_up(view: View, require_full_coverage: bool) -> Verdict:
-    masters = [owner for owner in view.owners if owner.is_master]
-    reachable = sum(not master.flags & FAILING for master in masters)
-    needed = len(masters) // 2 + 1
-    majority = {"reachable": reachable, "needed": needed, "masters": len(masters)}
+    """Redis: clusterUpdateState."""
+    masters = [owner for owner in view.owners if owner.flags.master]
+    reachable = len([master for master in masters if not master.flags.failing])
+    needed = majority_of(len(masters))
+    # PFAIL is enough here. A minority can never declare FAIL, so it would wait for that for ever.
     if reachable < needed:
-        return no("minority" if masters else "no_masters", **majority)
+        reason = "minority" if masters else "no_masters"
+        return no(reason, reachable=reachable, needed=needed, masters=len(masters))
+    # This one is a choice, and prevents no loss: refuse everything, sooner than serve some keys
+    # and not others.
     if require_full_coverage:
-        if unassigned := ALL_SLOTS - view.assigned:
-            return no("slots_unassigned", slots=unassigned)
+        if view.assigned != ALL_SLOTS:
+            return no("slots_unassigned", slots=ALL_SLOTS - view.assigned)
         for owner in view.owners:
-            if owner.has_failed:
+            if owner.flags.fail:
                 return no("owner_failed", slots=owner.slots)
-    return yes("healthy", **majority)
+    return yes("healthy", reachable=reachable, needed=needed, masters=len(masters))
 
 
-def check(node: Node) -> None:
-    health, view = node.health, node.view
-    health.stale = False
-    health.first_checked_ms = health.first_checked_ms or node.now_ms
-    recovering_master = view.myself.is_master and not health.ok
-    if recovering_master and node.now_ms < (ready_ms := health.first_checked_ms + BOOT_DELAY_MS):
-        _conclude(node, no("booting", ready_in_ms=ready_ms - node.now_ms))
-        return
-
-    view.size = sum(owner.is_master for owner in view.owners)
-    verdict = node.rules.is_cluster_up(view, node.settings.require_full_coverage)
-    if verdict.reason in ("minority", "no_masters"):
-        health.in_minority_ms = node.now_ms
-    if verdict and recovering_master:
-        delay_ms = min(max(node.settings.node_timeout_ms, MIN_REJOIN_DELAY_MS), MAX_REJOIN_DELAY_MS)
-        if node.now_ms < (ready_ms := health.in_minority_ms + delay_ms):
-            verdict = no("rejoining", ready_in_ms=ready_ms - node.now_ms, delay_ms=delay_ms)
-    _conclude(node, verdict)
+def rejoin_delay_ms(node_timeout_ms: int) -> int:
+    """Redis: clusterUpdateState."""
+    return min(max(node_timeout_ms, MIN_REJOIN_DELAY_MS), MAX_REJOIN_DELAY_MS)
 
 
-def _conclude(node: Node, verdict: Verdict) -> None:
-    health, owners = node.health, node.view.owners
-    previous, health.verdict, health.ok = health.verdict, verdict, verdict.granted
-    if verdict and not previous:
-        latest = max([health.relief_cause, *(owner.claim_cause for owner in owners)])
-        causes = [latest] if latest >= health.cause else []
-        health.cause = node.record(Kind.CLUSTER_OK, None, verdict.reason, causes, **verdict.facts)
-    elif previous and not verdict:
-        failing = [owner for owner in owners if owner.flags & FAILING]
-        blamed = next((owner for owner in failing if owner.has_failed), None)
-        causes = [owner.failure_cause for owner in failing]
-        if verdict.reason in ("slots_unassigned", "no_masters"):
-            blamed, causes = None, [health.vacancy_cause]
-        elif verdict.reason == "owner_failed":
-            causes = [owner.failure_cause for owner in failing if owner.has_failed]
-        health.cause = node.record(
-            Kind.CLUSTER_DOWN, blamed, verdict.reason, causes, **verdict.facts
-        )
+@dataclass(frozen=True)
+class HealthRules:
+    is_cluster_up: Callable[[View, bool], Verdict] = is_cluster_up
+
+
+@dataclass(slots=True, eq=False)
+class Health(Chapter):
+    rules: HealthRules
+
+    ok: bool = False
+    verdict: Verdict = BOOTING  # its reason names the state
+    cause: int = 0
+    first_checked_ms: int = 0
+    in_minority_ms: int = 0  # when it last was
+
+    def check(self) -> None:
+        """After any change that could matter, and on every tick while the cluster is down."""
+        self.view.health_is_stale = False
+        self.first_checked_ms = self.first_checked_ms or self.clock.now_ms
+        was_ok, verdict = self.ok, self._judge()
+        self.verdict, self.ok = verdict, verdict.granted
+        if self.ok != was_ok:
+            self.cause = self._record_recovery() if self.ok else self._record_outage()
+
+    def _judge(self) -> Verdict:
+        view, now_ms = self.view, self.clock.now_ms
+        must_wait = view.myself.flags.master and not self.ok  # a replica takes no writes
+        if must_wait and (left_ms := self.first_checked_ms + BOOT_DELAY_MS - now_ms) > 0:
+            return no("booting", ready_in_ms=left_ms)
+
+        view.size = len([owner for owner in view.owners if owner.flags.master])
+        verdict = self.rules.is_cluster_up(view, self.settings.require_full_coverage)
+        if verdict.reason in ("minority", "no_masters"):
+            self.in_minority_ms = now_ms
+
+        if must_wait and verdict:
+            delay_ms = rejoin_delay_ms(self.settings.node_timeout_ms)
+            if (left_ms := self.in_minority_ms + delay_ms - now_ms) > 0:
+                return no("rejoining", ready_in_ms=left_ms, delay_ms=delay_ms)
+        return verdict
+
+    # For the witness.
+
+    def _record_recovery(self) -> int:
+        latest = max([self.view.relief_cause, *(owner.claim_cause for owner in self.view.owners)])
+        causes = [latest] if latest >= self.cause else []
+        return self.witness.record(Kind.CLUSTER_OK, None, self.verdict, causes)
+
+    def _record_outage(self) -> int:
+        failing = [owner for owner in self.view.owners if owner.flags.failing]
+        failed = [owner for owner in failing if owner.flags.fail]
+        blamed = failed[0] if failed else None
+        match self.verdict.reason:
+            case "slots_unassigned" | "no_masters":
+                blamed, causes = None, [self.view.vacancy_cause]
+            case "owner_failed":
+                causes = [owner.failure_cause for owner in failed]
+            case _:
+                causes = [owner.failure_cause for owner in failing]
+        return self.witness.record(Kind.CLUSTER_DOWN, blamed, self.verdict, causes)

@@ -1,87 +1,125 @@
-"""Links to other nodes, and sending on them.
+"""The cluster bus: how nodes speak to one another.
 
-Every pair of nodes has two connections. Each node dials the other, pings on the link that it
-dialled, and answers on the link that it accepted.
+The bus has a port of its own, usually the client port plus 10000. Every node dials every other, so
+each pair has two TCP connections. A node pings on the link that it dialled, and answers on the one
+that it accepted.
+
+Whatever else a packet is for, it starts with a header in which the sender describes itself: its
+role, its slots and its epochs. So news of a master's slots comes first-hand, and keeps coming. A
+packet that is lost needs no resending, since the next one says it all again.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from lab.node.cluster.health import Health
+from lab.node.cluster.support.chapter import Chapter
+from lab.node.cluster.support.watchlist import Watchlist
 from lab.node.cluster.view import Peer
+from lab.node.outlet import Outlet
+from lab.node.ports import Host
+from lab.node.replication.stream import Stream
 from lab.protocol.host import Channel
-from lab.protocol.messages import HANDSHAKE, MASTER, Address, Body, Contact, Message, MessageType
+from lab.protocol.messages import Address, Body, Contact, Message, MessageType, blank_message
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
+NOWHERE = Contact("", 0, 0)
 
 
-@dataclass(slots=True)
-class Bus:
-    contact: Contact  # how this node asks to be reached
-    links: dict[int, Peer | None] = field(default_factory=dict)  # None until the caller is known
-    watched: dict[Peer, None] = field(default_factory=dict)  # peers whose ping is due, or is out
-    watched_until_ms: int = 0
-    troubled: bool = True  # some peer may lack a link, be in handshake, or be suspected
-    suspected: int = 0  # peers in PFAIL at the last cron
+@dataclass(slots=True, eq=False)
+class Links(Chapter):
+    host: Host
+    outlet: Outlet
+    stream: Stream
+    health: Health
+    watchlist: Watchlist
+
+    contact: Contact = NOWHERE  # how this node asks to be reached
+    in_manual_failover: bool = False
+    sockets: dict[int, Peer | None] = field(default_factory=dict)  # None until the caller is known
     sent: list[int] = field(default_factory=lambda: [0] * len(MessageType))
     received: list[int] = field(default_factory=lambda: [0] * len(MessageType))
 
+    def compose(
+        self, type_: MessageType, body: Body = None, cause: int = 0, force_ack: bool = False
+    ) -> Message:
+        """A packet, under this node's header.
 
-def dial(node: Node, peer: Peer) -> None:
-    address = Address(peer.contact.ip, peer.contact.bus_port)
-    peer.link = node.host.connect(address, Channel.BUS)
-    peer.link_created_ms = node.now_ms
-    node.bus.links[peer.link] = peer
+        Redis: clusterBuildMessageHdr.
+        """
+        myself = self.view.myself
+        master = myself.master or myself
+        message = blank_message()
+        message.type = type_
+        message.sender = myself.id
+        message.contact = self.contact
+        message.flags = myself.flags
+        message.master_id = "" if master is myself else master.id
+        message.current_epoch = self.view.current_epoch
+        # A replica gives its master's claim, which is what it would ask for in an election.
+        message.config_epoch = master.config_epoch
+        message.slots = master.slots
+        # The offset is its own, so that its siblings can tell which of them has the most data.
+        message.offset = self.stream.offset
+        message.cluster_ok = self.health.ok
+        message.paused = self.in_manual_failover and myself.flags.master
+        message.force_ack = force_ack
+        message.body = body
+        message.cause = cause or myself.claim_cause
+        return message
 
+    def send(self, socket: int, message: Message) -> None:
+        """Without a link the packet is simply lost.
 
-def hang_up(node: Node, socket: int) -> None:
-    """Close a link, if there is one. Cron redials an outbound link on its next run."""
-    if socket not in node.bus.links:
-        return
-    node.host.close(socket)
-    if peer := node.bus.links.pop(socket):
-        if peer.link == socket:
-            peer.link = 0
-            node.bus.troubled = True
-        else:
-            peer.inbound_link = 0
+        Redis: clusterSendMessage.
+        """
+        if socket:
+            self.sent[message.type] += 1
+            self.outlet.send(socket, message)
 
+    def broadcast(self, message: Message) -> None:
+        """Redis: clusterBroadcastMessage."""
+        for peer in self.view.roster:
+            if not peer.flags.handshake:
+                self.send(peer.link, message)
 
-def send(node: Node, socket: int, message: Message) -> None:
-    """Without a link the message is simply lost."""
-    if socket:
-        node.bus.sent[message.type] += 1
-        node.host.send(socket, message)
+    def dial(self, peer: Peer) -> None:
+        peer.link = self.host.connect(Address(peer.contact.ip, peer.contact.bus_port), Channel.BUS)
+        peer.link_created_ms = self.clock.now_ms
+        self.sockets[peer.link] = peer
 
+    def accept(self, socket: int) -> None:
+        """Anyone may connect. Who it is shows only in the header of its first packet."""
+        self.sockets[socket] = None
 
-def broadcast(node: Node, message: Message) -> None:
-    for peer in node.view.roster:
-        if not peer.flags & HANDSHAKE:
-            send(node, peer.link, message)
+    def identify(self, socket: int, message: Message) -> Peer | None:
+        """The known node that has sent this, if any. Its new link replaces its old one.
 
+        Redis: getNodeFromLinkAndMsg.
+        """
+        sender = self.view.peers.get(message.sender)
+        if sender and self.sockets[socket] is None:
+            self.hang_up(sender.inbound_link)
+            sender.inbound_link, sender.inbound_created_ms = socket, self.clock.now_ms
+            self.sockets[socket] = sender
+        return sender
 
-def compose(
-    node: Node, type_: MessageType, body: Body = None, cause: int = 0, force_ack: bool = False
-) -> Message:
-    """A replica speaks for its master's slots and epoch, but for its own offset."""
-    myself = node.view.myself
-    master = myself.master or myself
-    paused = node.manual is not None and bool(myself.flags & MASTER)
-    return Message(
-        type_,
-        myself.id,
-        node.bus.contact,
-        myself.flags,
-        "" if master is myself else master.id,
-        node.view.current_epoch,
-        master.config_epoch,
-        master.slots,
-        node.replication.offset,
-        node.health.ok,
-        paused,
-        force_ack,
-        body,
-        cause or myself.claim_cause,
-    )
+    def hang_up(self, socket: int) -> None:
+        """Close a link, if there is one. One that we dialled is dialled again on the next tick.
+
+        A broken link is no evidence of failure. Only an unanswered ping is.
+        """
+        if socket not in self.sockets:
+            return
+        self.host.close(socket)
+        if peer := self.sockets.pop(socket):
+            if peer.link == socket:
+                peer.link = 0
+                self.watchlist.expect_trouble()
+            else:
+                peer.inbound_link = 0
+
+    def claimed_contact(self, socket: int, message: Message) -> Contact:
+        """Where the sender can be reached. Unless it announces an ip, that is the link's own."""
+        ip, port, bus_port = message.contact
+        return Contact(ip or self.host.remote_ip(socket), port, bus_port)

@@ -1,93 +1,151 @@
 """CLUSTER FAILOVER: swapping a master and its replica on purpose.
 
-The plain form loses nothing. The master holds its clients' writes and names its offset, the
-replica catches up to exactly that, and only then stands for election. FORCE leaves the master out
-of it. TAKEOVER leaves the voters out too.
+An ordinary failover loses whatever the replica had not yet received. When the master is alive, that
+can be avoided, by making it stand still until the replica has caught up:
+
+    replica                                       master
+    ASKED         ─────────MFSTART──────────▶     PAUSED: it holds its clients' writes
+    CATCHING_UP   ◀──"paused, at offset 950"──
+    READY         its own offset reaches 950
+    STANDING      an `election`, with no delay. The voters are told that the master need not be FAIL
+
+The old master hears the winner's claim, becomes its replica, and answers the writes that it was
+holding with MOVED. None of them was acknowledged, so none is lost. If that has not happened in five
+seconds, each side gives up by itself, and the master serves them after all.
+
+Two other modes each give up a safeguard, for when it cannot be had:
+
+- FORCE leaves the master out, and starts at READY. It can lose writes, as any failover can.
+- TAKEOVER leaves the voters out too. The replica takes a new epoch unasked. That is the only way
+  back when most of the masters are gone, and on both sides of a partition it makes two masters.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from enum import StrEnum
 
-from lab.node.cluster import election, epochs, gossip, links, roles
+from lab.node.cluster.gossip import Gossiper
+from lab.node.cluster.links import Links
+from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.replication.stream import Stream
 from lab.protocol.events import Kind
-from lab.protocol.messages import MessageType
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
+from lab.protocol.messages import PING, MessageType
 
 DEADLINE_MS = 5000
 
 
+class Mode(StrEnum):
+    PLAIN = "plain"
+    FORCE = "force"
+    TAKEOVER = "takeover"
+
+
+class Phase(StrEnum):
+    """The value says why it failed, if time runs out in this phase."""
+
+    PAUSED = "paused"
+    ASKED = "no_answer"
+    CATCHING_UP = "behind"
+    READY = "too_soon"  # an earlier election has yet to run its course
+    STANDING = "no_votes"
+
+
 @dataclass(slots=True)
-class ManualFailover:
+class Handover:
+    """A manual failover under way, at either end."""
+
+    phase: Phase
     ends_ms: int
     cause: int
-    replica: Peer | None = None  # set on the master, whose writes are paused meanwhile
-    master_offset: int | None = None  # set on the replica, once the master has paused
-    may_start: bool = False
+    successor: Peer | None = None  # on the master
+    master_offset: int = 0  # on the replica, once the master has named it
 
 
-def request(node: Node, master: Peer, mode: str) -> None:
-    """`mode` is plain, force or takeover."""
-    cause = node.record(Kind.FAILOVER_REQUESTED, master, mode)
-    node.manual = ManualFailover(node.now_ms + DEADLINE_MS, cause, may_start=mode == "force")
-    if mode == "plain":
-        links.send(node, master.link, links.compose(node, MessageType.MFSTART, None, cause))
-    elif mode == "takeover":
-        epochs.bump(node, "takeover", cause)
-        promotion = node.record(
-            Kind.PROMOTED,
-            master,
-            "takeover",
-            [cause],
-            epoch=node.view.myself.config_epoch,
-            slots=master.slots,
-            offset=node.replication.offset,
+@dataclass(slots=True, eq=False)
+class ManualFailover(Chapter):
+    stream: Stream
+    links: Links
+    gossip: Gossiper
+
+    handover: Handover | None = None
+    pauses_writes: bool = False
+
+    # The replica.
+
+    def request(self, master: Peer, mode: Mode) -> int:
+        """Redis: clusterCommand."""
+        cause = self.witness.record(Kind.FAILOVER_REQUESTED, master, mode.value)
+        self._begin(Phase.READY if mode is Mode.FORCE else Phase.ASKED, cause)
+        if mode is Mode.PLAIN:
+            self.links.send(master.link, self.links.compose(MessageType.MFSTART, None, cause))
+        return cause
+
+    def hear_pause(self, offset: int) -> None:
+        """Our master has stopped writing, and this is where its stream ends."""
+        if self.handover and self.handover.phase is Phase.ASKED:
+            self.handover.phase, self.handover.master_offset = Phase.CATCHING_UP, offset
+
+    def has_just_caught_up(self) -> bool:
+        """With equal offsets, we hold every write that the master has ever acknowledged.
+
+        Redis: clusterHandleManualFailover.
+        """
+        handover, offset = self.handover, self.stream.offset
+        if not (handover and handover.phase is Phase.CATCHING_UP):
+            return False
+        if offset != handover.master_offset:
+            return False
+        handover.phase = Phase.READY
+        handover.cause = self.witness.record(
+            Kind.CAUGHT_UP, self.view.myself.master, "", [handover.cause], offset=offset
         )
-        roles.replace_master(node, master, promotion)
+        return True
 
+    @property
+    def may_start(self) -> bool:
+        return self.handover is not None and self.handover.phase in (Phase.READY, Phase.STANDING)
 
-def on_start_request(node: Node, replica: Peer, socket: int, cause: int) -> None:
-    if replica.master is node.view.myself:
-        paused = node.record(
-            Kind.WRITES_PAUSED, replica, "", [cause], offset=node.replication.offset
-        )
-        node.manual = ManualFailover(node.now_ms + DEADLINE_MS, paused, replica=replica)
-        gossip.send(node, socket, MessageType.PING)
+    def note_election(self) -> None:
+        if self.handover and self.handover.phase is Phase.READY:
+            self.handover.phase = Phase.STANDING
 
+    # The master.
 
-def on_master_paused(node: Node, offset: int) -> None:
-    if node.manual and node.manual.master_offset is None:
-        node.manual.master_offset = offset
+    def hear_request(self, replica: Peer, socket: int, cause: int) -> None:
+        """MFSTART. Only one of our own replicas may stop us.
 
+        Redis: clusterProcessPacket.
+        """
+        if replica.master is self.view.myself:
+            offset = self.stream.offset
+            paused = self.witness.record(Kind.WRITES_PAUSED, replica, "", [cause], offset=offset)
+            self._begin(Phase.PAUSED, paused, replica)
+            self.gossip.send(socket, PING)  # its header says "paused", and gives the offset
 
-def start_if_caught_up(node: Node, manual: ManualFailover) -> None:
-    if not manual.may_start and manual.master_offset == node.replication.offset:
-        manual.may_start = True
-        manual.cause = node.record(
-            Kind.CAUGHT_UP, node.view.myself.master, "", [manual.cause], offset=manual.master_offset
-        )
-        election.advance(node)
+    # Both.
 
+    def tick(self, handover: Handover) -> None:
+        """Without the deadline, a replica that died now would leave its master paused for ever.
 
-def stage(node: Node, manual: ManualFailover) -> str:
-    """What it is still waiting for."""
-    if manual.replica:
-        return "paused"
-    if not manual.may_start:
-        return "no_answer" if manual.master_offset is None else "behind"
-    return "no_votes" if node.election.cause > manual.cause else "too_soon"
+        Redis: manualFailoverCheckTimeout.
+        """
+        if self.clock.now_ms > handover.ends_ms:
+            partner, reason = handover.successor or self.view.myself.master, handover.phase.value
+            self.witness.record(
+                Kind.FAILOVER_TIMED_OUT, partner, reason, [handover.cause], deadline_ms=DEADLINE_MS
+            )
+            self.end()
+        elif handover.successor and handover.successor.link:
+            self.gossip.ping(handover.successor)  # keeps repeating the offset
 
+    def end(self) -> None:
+        """Redis: resetManualFailover."""
+        self.handover = None
+        self.pauses_writes = self.links.in_manual_failover = False
 
-def tick(node: Node, manual: ManualFailover) -> None:
-    if node.now_ms > manual.ends_ms:
-        partner, reason = manual.replica or node.view.myself.master, stage(node, manual)
-        node.record(
-            Kind.FAILOVER_TIMED_OUT, partner, reason, [manual.cause], deadline_ms=DEADLINE_MS
-        )
-        node.manual = None
-    elif manual.replica and manual.replica.link:
-        gossip.ping(node, manual.replica)  # keeps repeating the offset
+    def _begin(self, phase: Phase, cause: int, successor: Peer | None = None) -> None:
+        self.handover = Handover(phase, self.clock.now_ms + DEADLINE_MS, cause, successor)
+        self.pauses_writes = phase is Phase.PAUSED
+        self.links.in_manual_failover = True

@@ -1,52 +1,79 @@
 """Replica migration: a spare replica moves to a master that has lost its own.
 
-No message is exchanged. Every replica works out who should go, the one with the smallest id among
-those of the best-covered masters, and only that one goes.
+It has nothing to do with the migration of slots. A master with no working replica is one failure
+away from an outage, and a second replica of another master is doing less good than it could there.
+So a few spares can cover a whole cluster, whichever shard needs them next.
+
+No message is exchanged. Every replica works out from its own view who should go: the one with the
+smallest id among those of the best-covered masters. Only that one goes. While views differ, two may
+go at once, which does no harm: they are then spares again.
+
+Redis: clusterHandleSlaveMigration.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
-from lab.node.cluster import roles
+from lab.node.cluster.health import Health
+from lab.node.cluster.roles import Roles
+from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
-from lab.protocol.messages import FAILING, MIGRATE_TO, NOADDR
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 ORPHAN_DELAY_MS = 5000  # a master that has just been promoted is about to be followed anyway
 
 
 def working_replicas(master: Peer) -> int:
-    return sum(not replica.has_failed for replica in master.replicas)
+    """Redis: clusterCountNonFailingSlaves."""
+    return sum(not replica.flags.fail for replica in master.replicas)
 
 
 def is_orphan(peer: Peer) -> bool:
-    """A master that was meant to have no replicas is not an orphan."""
-    bereft = bool(peer.flags & MIGRATE_TO) and not working_replicas(peer)
-    return bereft and not peer.is_replica and not peer.has_failed
+    """A master that was set up with no replicas is not one. Its operator meant it to be so.
+
+    Redis: clusterCron.
+    """
+    bereft = peer.flags.migrate_to and not working_replicas(peer)
+    return bereft and not peer.flags.replica and not peer.flags.fail
 
 
-def consider(node: Node, my_master: Peer) -> None:
-    roster = node.view.roster
-    if not (node.settings.allow_replica_migration and node.health.ok):
-        return
-    if not any(is_orphan(owner) and not owner.flags & NOADDR for owner in node.view.owners):
-        return
-    most = max(working_replicas(peer) for peer in roster if not peer.has_failed)
-    healthy = sum(not replica.flags & FAILING for replica in my_master.replicas)
-    if my_master.has_failed or most < 2 or working_replicas(my_master) < most:
-        return
-    if healthy <= node.settings.migration_barrier:
-        return
+def can_spare_one(master: Peer, barrier: int) -> bool:
+    """A master keeps at least cluster-migration-barrier of them, or the gap would only move.
 
-    # As in Redis, these timers are touched only while there is an orphan, so an old one survives.
-    for peer in roster:
-        peer.orphaned_ms = (peer.orphaned_ms or node.now_ms) if is_orphan(peer) else 0
-    orphan = next(peer for peer in roster if peer.orphaned_ms and peer.slots)
-    spares = (spare for peer in roster if working_replicas(peer) == most for spare in peer.replicas)
-    chosen = min(spares, key=lambda spare: spare.id)
-    if chosen is node.view.myself and node.now_ms - orphan.orphaned_ms > ORPHAN_DELAY_MS:
-        loss = max((replica.failure_cause for replica in orphan.replicas), default=0)
-        roles.become_replica(node, orphan, "orphan", loss or orphan.claim_cause)
+    Redis: clusterHandleSlaveMigration.
+    """
+    healthy = sum(not replica.flags.failing for replica in master.replicas)
+    return working_replicas(master) >= 2 and healthy > barrier
+
+
+@dataclass(slots=True, eq=False)
+class ReplicaMigration(Chapter):
+    health: Health
+    roles: Roles
+
+    orphaned_ms: dict[Peer, int] = field(default_factory=dict)  # since when, as we first saw it
+
+    def consider(self, my_master: Peer) -> None:
+        """On each tick of a replica that has a sibling."""
+        view, now_ms = self.view, self.clock.now_ms
+        if not (self.settings.allow_replica_migration and self.health.ok):
+            return
+        if not any(is_orphan(owner) and not owner.flags.noaddr for owner in view.owners):
+            return
+        most = max(working_replicas(peer) for peer in view.roster if not peer.flags.fail)
+        if my_master.flags.fail or working_replicas(my_master) < most:
+            return
+        if not can_spare_one(my_master, self.settings.migration_barrier):
+            return
+
+        # Timers are cleared only here, when there is an orphan, just as in Redis. So a master that
+        # is orphaned a second time may still have its first timer, and get a replica at once.
+        self.orphaned_ms = {
+            peer: self.orphaned_ms.get(peer, now_ms) for peer in view.roster if is_orphan(peer)
+        }
+        orphan = next(peer for peer in self.orphaned_ms if peer.slots)
+        donors = [peer for peer in view.roster if working_replicas(peer) == most]
+        chosen = min((spare for donor in donors for spare in donor.replicas), key=lambda p: p.id)
+        if chosen is view.myself and now_ms - self.orphaned_ms[orphan] > ORPHAN_DELAY_MS:
+            loss = max((replica.failure_cause for replica in orphan.replicas), default=0)
+            self.roles.become_replica(orphan, "orphan", loss or orphan.claim_cause)

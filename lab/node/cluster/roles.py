@@ -1,65 +1,118 @@
-"""This node changing its own role: to replica, to master, or back to a blank node."""
+"""Promotion and demotion, and how they lose a write that was acknowledged.
+
+A master answers its client first, and sends the write to its replicas afterwards. It does not wait
+for them. A promoted replica goes on with whatever had reached it, and a demoted master replaces its
+data with the new master's. Nothing is ever merged. So a write is lost whenever it was acknowledged
+by one master and had not reached the next. That comes about in two ways.
+
+A crash loses the last moment's writes:
+
+    client ──SET x 1──▶ A            A answers OK, and dies before it has told its replica A1.
+    client ──GET x────▶ A1           A1 has been elected, and has no x.
+
+A partition loses seconds of them:
+
+    0 s    A and one client are cut off from the rest. A does not know it, and goes on saying OK.
+    5 s    The node timeout. A finds itself in a minority, and stops serving (`health`).
+    8 s    The majority has declared A FAIL, and elected A1, which has none of those writes.
+    20 s   The network heals. A hears of A1's later epoch (`claims`), and becomes its replica.
+           Their histories have parted, so A is sent a full copy. Five seconds of writes are gone.
+
+Every rule was kept, and the epoch had one winner. Elections settle who is master. They do not
+settle what the data is. WAIT and min-replicas-to-write make the window smaller and cannot close it,
+since nothing says that the replica which has the write is the one that wins. Only the plain
+`manual_failover` loses nothing.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from dataclasses import dataclass
+from random import Random
+from typing import Any
 
-from lab.node.cluster import gossip, health, membership
+from lab.node.cluster.gossip import Gossiper
+from lab.node.cluster.health import Health
+from lab.node.cluster.manual_failover import ManualFailover
+from lab.node.cluster.membership import Membership
+from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
-from lab.node.replication import replica
+from lab.node.ids import new_id
+from lab.node.replication.replica import Replica
+from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
+@dataclass(slots=True, eq=False)
+class Roles(Chapter):
+    rng: Random
+    db: Keyspace
+    replica: Replica
+    health: Health
+    membership: Membership
+    gossip: Gossiper
+    manual: ManualFailover
 
-def become_replica(node: Node, master: Peer, reason: str, cause: int = 0) -> None:
-    view, myself = node.view, node.view.myself
-    myself.claim_cause = node.record(
-        Kind.FOLLOWING, master, reason, [cause], was_master=myself.is_master
-    )
-    if myself.is_master:
-        view.note_replica(myself)
-        view.close_slots()
-    myself.follow(master)
-    myself.join_shard(master.labels.shard_id)
-    replica.start(node, master.address, myself.claim_cause)
-    node.manual = None
-    node.view_changed()
+    def replace_master(self, old: Peer, reason: str, causes: Iterable[int], **facts: Any) -> None:
+        """Take over the master's slots, with whatever data has arrived, and tell everyone at once.
 
+        The old master is not asked, and may not know. The caller has given us a later epoch than
+        its, and that is all it takes.
 
-def replace_master(node: Node, master: Peer, promotion: int) -> None:
-    """Take over the master's slots, with whatever data has arrived, and tell everyone at once."""
-    view = node.view
-    view.note_master(view.myself)
-    view.myself.claim_cause = promotion
-    replica.stop(node)
-    view.assign(master.slots, view.myself)
-    health.check(node)
-    gossip.announce(node, view.roster)
-    node.manual = None
-    node.view_changed(health=False)
+        Redis: clusterFailoverReplaceYourMaster.
+        """
+        view, myself, offset = self.view, self.view.myself, self.replica.stream.offset
+        myself.claim_cause = self.witness.record(
+            Kind.PROMOTED, old, reason, causes, slots=old.slots, offset=offset, **facts
+        )
+        view.make_master(myself)
+        self.replica.stop_following()  # a write that is still on its way is lost here
+        view.assign(old.slots, myself)
+        self.health.check()
+        self.gossip.announce(view.roster)
+        self.manual.end()
 
+    def become_replica(self, master: Peer, reason: str, cause: int = 0) -> None:
+        """Follow a master. If our data has anything that its data lacks, the sync will erase it.
 
-def reset(node: Node, hard: bool) -> None:
-    """Forget the cluster. A hard reset also gives up this node's identity and epochs."""
-    view, myself = node.view, node.view.myself
-    myself.claim_cause = node.health.vacancy_cause = node.record(
-        Kind.RESET, reason="hard" if hard else "soft", was_master=myself.is_master
-    )
-    if myself.is_replica:
-        view.note_master(myself)
-        replica.stop(node)
-        node.db.clear()
-    node.manual = None
-    view.close_slots()
-    view.unassign(view.assigned)
-    for peer in [peer for peer in view.roster if peer is not myself]:
-        membership.remove(node, peer)
-    view.banned_until_s.clear()
-    if hard:
-        view.current_epoch = view.last_vote_epoch = myself.config_epoch = 0
-        view.rename(myself, node.new_id())
-        myself.join_shard(node.new_id())
-        node.host.register(myself.id)
-    node.view_changed()
+        Redis: clusterSetMaster.
+        """
+        view, myself = self.view, self.view.myself
+        myself.claim_cause = self.witness.record(
+            Kind.FOLLOWING, master, reason, [cause], was_master=myself.flags.master
+        )
+        if myself.flags.master:
+            view.make_replica(myself)
+            self._close_open_slots()
+        view.set_master_of(myself, master)
+        view.must_save_and_recheck()
+        self.replica.follow(master.address, myself.claim_cause)
+        self.manual.end()
+
+    def reset(self, *, hard: bool) -> None:
+        """Be an empty master that knows nobody. The others are not told, and go on pinging.
+
+        Redis: clusterReset.
+        """
+        view, myself = self.view, self.view.myself
+        myself.claim_cause = view.vacancy_cause = self.witness.record(
+            Kind.RESET, None, "hard" if hard else "soft", was_master=myself.flags.master
+        )
+        if myself.flags.replica:
+            view.make_master(myself)
+            self.replica.stop_following()
+            self.db.clear()
+        self.manual.end()
+        self._close_open_slots()
+        view.unassign(view.assigned)
+        self.membership.forget_everyone()
+        # A node that forgot its votes and kept its id could vote twice. So they go together.
+        if hard:
+            view.current_epoch = view.last_vote_epoch = myself.config_epoch = 0
+            view.rename(myself, new_id(self.rng))
+            myself.join_shard(new_id(self.rng))
+            self.witness.took_id(myself.id)
+
+    def _close_open_slots(self) -> None:
+        self.view.migrating.clear()
+        self.view.importing.clear()

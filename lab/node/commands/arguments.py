@@ -1,18 +1,15 @@
 """Reading a command's arguments as strictly as Redis does."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
+from lab.node.server.execution import Call
 from lab.node.store.values import as_integer
 from lab.protocol.replies import Argv, as_text
 
 SYNTAX_ERROR = "ERR syntax error"
 NOT_AN_INTEGER = "ERR value is not an integer or out of range"
 MAX_INTEGER = 2**63 - 1
-
-_LEADING_DIGITS = re.compile(rb"\s*+\+?0*+([0-9]{1,10})")
 
 
 def integer(word: bytes, error: str = NOT_AN_INTEGER) -> int:
@@ -86,24 +83,6 @@ def span(start: int, end: int, length: int) -> range:
     """The positions from `start` to `end` inclusive, where a negative one counts from the end."""
     start, stop, _ = slice(start, end + 1 or None).indices(length)
     return range(start, max(start, stop))
-
-
-@dataclass(frozen=True, slots=True)
-class CountedKeys:
-    """Finds the keys that follow a `numkeys` argument.
-
-    Routing reads the count more laxly than the command will: `2x` finds two keys, and `x` none.
-    """
-
-    count_at: int
-    has_destination: bool = False
-
-    def __call__(self, argv: Argv) -> Argv:
-        digits = _LEADING_DIGITS.match(argv[self.count_at])
-        count, following = int(digits[1]) if digits else 0, argv[self.count_at + 1 :]
-        if not 0 < count <= len(following):
-            return ()
-        return [argv[1], *following[:count]] if self.has_destination else following[:count]
 
 
 def command_name(call: Call) -> str:

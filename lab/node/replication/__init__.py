@@ -1,1 +1,5 @@
-"""Replication."""
+"""Replication: how a master's writes reach its replicas, a little later.
+
+Read `stream` (what is copied), then `master` (who sends it), then `replica` (who applies it).
+None of them knows about the cluster, which only tells a replica whom to follow.
+"""

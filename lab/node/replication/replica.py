@@ -1,24 +1,37 @@
 """Replication, as the replica sees it.
 
-A replica dials its master, says how much of which history it has, and applies what it is sent.
-It trusts its master completely: if the master comes back empty, the replica empties itself too.
+A replica dials its master, names its place in the stream, and applies what it is sent:
+
+    DOWN ──dial──▶ SYNCING ──Continue, or FullSync──▶ IN_SYNC
+      ▲───────────────┴────────closed, or silent─────────┘
+
+It trusts its master completely. A full sync replaces everything that it had, so if the master
+comes back empty, the replica empties itself too.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from enum import Enum, auto
 
-from lab.node.replication import master
-from lab.node.server import execution
+from lab.node.outlet import Outlet
+from lab.node.ports import Clock, Disk, Host, Witness
+from lab.node.replication.master import Master
+from lab.node.replication.stream import Stream
+from lab.node.settings import Settings
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind
 from lab.protocol.host import Channel, Closed, Connected
 from lab.protocol.messages import Address
+from lab.protocol.replies import Argv
 from lab.protocol.stream import Ack, Chunk, Continue, FullSync, SyncRequest
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
+
+class LinkState(Enum):
+    DOWN = auto()
+    SYNCING = auto()
+    IN_SYNC = auto()
 
 
 @dataclass(slots=True)
@@ -27,116 +40,146 @@ class Upstream:
 
     address: Address
     cause: int
+    state: LinkState = LinkState.DOWN
     socket: int = 0
-    in_sync: bool = False
     heard_ms: int = 0
 
-
-def start(node: Node, master: Address, cause: int) -> None:
-    if old := node.replication.upstream:
-        _hang_up(node, old)
-    node.replication.upstream = Upstream(master, cause)
-    _dial(node, node.replication.upstream)
+    @property
+    def in_sync(self) -> bool:
+        return self.state is LinkState.IN_SYNC
 
 
-def stop(node: Node) -> None:
-    """Start a history of our own. The old id stays valid up to here, so siblings need no copy."""
-    state = node.replication
-    if state.upstream:
-        _hang_up(node, state.upstream)
-        state.upstream, state.down_since_ms, state.selected = None, 0, False
-        state.fork_history(node.new_id())
-        master.disconnect_replicas(node)
+@dataclass(slots=True, eq=False)
+class Replica:
+    clock: Clock
+    settings: Settings
+    witness: Witness
+    host: Host
+    outlet: Outlet
+    disk: Disk[Keyspace]
+    db: Keyspace
+    stream: Stream
+    own_master_half: Master
 
+    upstream: Upstream | None = None  # None on a master
+    down_since_ms: int = 0  # when a link that was in sync last broke
 
-def has_synced(node: Node) -> bool:
-    state = node.replication
-    return bool(state.down_since_ms or (state.upstream and state.upstream.in_sync))
+    def follow(self, master: Address, cause: int) -> None:
+        """Redis: replicationSetMaster."""
+        if self.upstream:
+            self._hang_up(self.upstream)
+        self.upstream, self.stream.relayed = Upstream(master, cause), True
+        self._dial(self.upstream)
 
+    def stop_following(self) -> None:
+        """Keep whatever data has arrived, and go on from there.
 
-def data_age_ms(node: Node) -> int:
-    """In whole seconds, and since 1970 for a replica that has not synced since it started."""
-    state, upstream = node.replication, node.replication.upstream
-    since_ms = upstream.heard_ms if upstream and upstream.in_sync else state.down_since_ms
-    return (node.now_ms // 1000 - since_ms // 1000) * 1000
+        Redis: replicationUnsetMaster.
+        """
+        if self.upstream:
+            self._hang_up(self.upstream)
+            self.upstream, self.stream.relayed, self.down_since_ms = None, False, 0
+            self.own_master_half.begin_own_history()
 
+    @property
+    def is_cut_off(self) -> bool:
+        return self.upstream is not None and not self.upstream.in_sync
 
-def each_second(node: Node) -> None:
-    if (upstream := node.replication.upstream) is None:
-        return
-    silent_s = node.now_ms // 1000 - upstream.heard_ms // 1000
-    if not upstream.socket:
-        _dial(node, upstream)
-    elif silent_s > node.settings.replication_timeout_s:
-        _lose_link(node, upstream, "timeout")
-    elif upstream.in_sync:
-        node.host.send(upstream.socket, Ack(node.replication.offset))
+    @property
+    def refuses_stale_reads(self) -> bool:
+        return not self.settings.serve_stale_data and self.is_cut_off
 
+    @property
+    def has_synced(self) -> bool:
+        """Since this process started."""
+        return bool(self.down_since_ms or (self.upstream and self.upstream.in_sync))
 
-def receive(node: Node, upstream: Upstream, payload: object) -> None:
-    state = node.replication
-    if isinstance(payload, Closed):
-        _lose_link(node, upstream, "closed")
-        return
-    upstream.heard_ms = node.now_ms
-    if isinstance(payload, Chunk):
-        execution.apply_from_master(node, payload.commands)
-        node.db.stamps.update(payload.stamps)
-        master.feed(node, payload)
-        if payload.wants_ack:
-            node.host.send(upstream.socket, Ack(state.offset))
-    elif isinstance(payload, Connected):
-        request = SyncRequest(state.history_id, state.offset, node.settings.port, upstream.cause)
-        node.host.send(upstream.socket, request)
-    elif isinstance(payload, Continue):
-        _continue(node, upstream, payload)
-    elif isinstance(payload, FullSync):
-        _replace_data(node, upstream, payload)
+    def data_age_ms(self) -> int:
+        """In whole seconds. For a replica that has never synced, that is since 1970."""
+        upstream = self.upstream
+        since_ms = upstream.heard_ms if upstream and upstream.in_sync else self.down_since_ms
+        return (self.clock.now_ms // 1000 - since_ms // 1000) * 1000
 
+    def each_second(self) -> None:
+        """Redis: replicationCron."""
+        if (upstream := self.upstream) is None:
+            return
+        silent_s = self.clock.now_ms // 1000 - upstream.heard_ms // 1000
+        if not upstream.socket:
+            self._dial(upstream)
+        elif silent_s > self.settings.replication_timeout_s:
+            self._lose_link(upstream, "timeout")
+        elif upstream.in_sync:
+            self._acknowledge(upstream)
 
-def _continue(node: Node, upstream: Upstream, answer: Continue) -> None:
-    state = node.replication
-    if answer.history_id != state.history_id:
-        state.fork_history(answer.history_id)
-        master.disconnect_replicas(node)
-    node.record(
-        Kind.PARTIAL_SYNC, upstream.address, "", [upstream.cause], missed_bytes=answer.missed_bytes
-    )
-    _mark_in_sync(node, upstream)
+    def receive(
+        self, upstream: Upstream, payload: object, apply: Callable[[Sequence[Argv]], None]
+    ) -> None:
+        """`apply` runs the master's commands on this node's data."""
+        if isinstance(payload, Closed):
+            self._lose_link(upstream, "closed")
+            return
+        upstream.heard_ms = self.clock.now_ms
+        if isinstance(payload, Chunk):
+            apply(payload.commands)
+            self.witness.applied(payload)
+            self.own_master_half.feed(payload)
+            if payload.wants_ack:
+                self._acknowledge(upstream)
+        elif isinstance(payload, Connected):
+            place = self.stream.history_id, self.stream.offset
+            request = SyncRequest(*place, self.settings.port, upstream.cause)
+            self.outlet.send(upstream.socket, request)
+        elif isinstance(payload, Continue):
+            self._continue(upstream, payload)
+        elif isinstance(payload, FullSync):
+            self._replace_data(upstream, payload)
 
+    def _continue(self, upstream: Upstream, answer: Continue) -> None:
+        """Redis: slaveTryPartialResynchronization."""
+        if answer.history_id != self.stream.history_id:  # our master has been promoted
+            self.stream.fork(answer.history_id)
+            self.own_master_half.disconnect_replicas()
+        missed_bytes = answer.missed_bytes
+        self.witness.record(
+            Kind.PARTIAL_SYNC, upstream.address, causes=[upstream.cause], missed_bytes=missed_bytes
+        )
+        self._mark_in_sync(upstream)
 
-def _replace_data(node: Node, upstream: Upstream, sync: FullSync[Keyspace]) -> None:
-    node.record(
-        Kind.FULL_SYNC, upstream.address, "", [sync.cause], had=len(node.db), keys=len(sync.data)
-    )
-    node.db.load(sync.data)
-    node.host.disk.snapshot = sync.data  # the copy is received into a file
-    node.replication.restart_history(sync.history_id, sync.offset)
-    master.disconnect_replicas(node)
-    _mark_in_sync(node, upstream)
+    def _replace_data(self, upstream: Upstream, sync: FullSync[Keyspace]) -> None:
+        """Any write that only this node had is gone after this.
 
+        Redis: readSyncBulkPayload.
+        """
+        had, keys = len(self.db), len(sync.data)
+        self.witness.record(Kind.FULL_SYNC, upstream.address, "", [sync.cause], had=had, keys=keys)
+        self.db.load(sync.data)
+        self.disk.write_snapshot(sync.data)  # the copy is received into a file
+        self.stream.restart(sync.history_id, sync.offset)
+        self.own_master_half.disconnect_replicas()
+        self._mark_in_sync(upstream)
 
-def _mark_in_sync(node: Node, upstream: Upstream) -> None:
-    upstream.in_sync, node.replication.down_since_ms = True, 0
-    node.host.send(upstream.socket, Ack(node.replication.offset))
+    def _mark_in_sync(self, upstream: Upstream) -> None:
+        upstream.state, self.down_since_ms = LinkState.IN_SYNC, 0
+        self._acknowledge(upstream)
 
+    def _acknowledge(self, upstream: Upstream) -> None:
+        self.outlet.send(upstream.socket, Ack(self.stream.offset))
 
-def _dial(node: Node, upstream: Upstream) -> None:
-    upstream.socket = node.host.connect(upstream.address, Channel.REPLICATION)
-    upstream.heard_ms = node.now_ms
+    def _dial(self, upstream: Upstream) -> None:
+        upstream.socket = self.host.connect(upstream.address, Channel.REPLICATION)
+        upstream.state, upstream.heard_ms = LinkState.SYNCING, self.clock.now_ms
 
+    def _hang_up(self, upstream: Upstream) -> None:
+        if upstream.in_sync:
+            self.down_since_ms = self.clock.now_ms
+        self.host.close(upstream.socket)
+        upstream.state, upstream.socket = LinkState.DOWN, 0
 
-def _hang_up(node: Node, upstream: Upstream) -> None:
-    if upstream.in_sync:
-        node.replication.down_since_ms = node.now_ms
-    node.host.close(upstream.socket)
-    upstream.socket, upstream.in_sync = 0, False
-
-
-def _lose_link(node: Node, upstream: Upstream, reason: str) -> None:
-    """A link that was working is redialled at once, a failed attempt in the next second."""
-    was_in_sync = upstream.in_sync
-    _hang_up(node, upstream)
-    if was_in_sync:
-        upstream.cause = node.record(Kind.REPLICATION_LOST, upstream.address, reason)
-        _dial(node, upstream)
+    def _lose_link(self, upstream: Upstream, reason: str) -> None:
+        """A link that was working is redialled at once, a failed attempt in the next second."""
+        was_in_sync = upstream.in_sync
+        self._hang_up(upstream)
+        if was_in_sync:
+            upstream.cause = self.witness.record(Kind.REPLICATION_LOST, upstream.address, reason)
+            self._dial(upstream)

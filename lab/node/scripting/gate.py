@@ -8,20 +8,15 @@ whatever the script has already written stays written.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from lab.node.cluster import routing
-from lab.node.replication import master
-from lab.node.server import execution, unmodelled
-from lab.node.server.admission import Query, of_command
-from lab.node.server.call import CommandError, Waiter
-from lab.node.server.client import Client
-from lab.node.server.command_table import Command, lookup
+from lab.node.cluster.routing import Query
+from lab.node.errors import CommandError
+from lab.node.server.client import Waiter
+from lab.node.server.command_table import Command
+from lab.node.server.execution import Call
 from lab.protocol.replies import Argv, Error, Reply
 from lab.protocol.slots import key_slot
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 ATTEMPTS = {
     routing.DOWN: "execute a command while the cluster is down",
@@ -31,8 +26,7 @@ ATTEMPTS = {
 
 @dataclass(slots=True)
 class Gate:
-    node: Node
-    caller: Client
+    call: Call  # the EVAL itself
     read_only: bool
     one_slot: bool
     slot: int | None  # that of the declared keys, or else of the first key used
@@ -44,35 +38,36 @@ class Gate:
         except CommandError as error:
             return Error(str(error))
         # A stand-in, so that the script cannot change the state of its caller's connection.
-        client = replace(self.caller, subscriptions={})
-        reply = execution.execute(self.node, client, command, argv)
+        client = replace(self.call.client, subscriptions={})
+        reply = self.call.executor.execute(client, command, argv)
         assert not isinstance(reply, Waiter), "nothing blocks inside a script"
         return reply
 
     def _admit(self, argv: Argv) -> Command:
-        command = lookup(argv)
+        server = self.call.server
+        command = server.dialect.commands.lookup(argv)
         if command is None:
             unknown = CommandError("ERR Unknown Redis command called from script")
-            raise unmodelled.lacking_command(argv) or unknown
+            raise server.dialect.lacking_command(argv) or unknown
         if not command.accepts(argv):
             raise CommandError("ERR Wrong number of args calling Redis command from script")
         if "noscript" in command.flags:
             raise CommandError("ERR This Redis command is not allowed from script")
-        if master.refuses_stale_reads(self.node) and "stale" not in command.flags:
+        if server.replica.refuses_stale_reads and "stale" not in command.flags:
             raise CommandError("ERR Can not execute the command on a stale replica")
         if self.read_only and ("write" in command.flags or "may_replicate" in command.flags):
             raise CommandError("ERR Write commands are not allowed from read-only scripts.")
         if "write" in command.flags and not self.has_written:
-            if refusal := routing.check_replication(self.node, command.flags):
+            if refusal := server.admission.check_replication(command.flags):
                 assert refusal.error
                 raise CommandError(refusal.error.text)
             self.has_written = True
-        if self.node.settings.cluster_enabled:
-            self._check_keys(of_command(self.node, command, argv))
+        if server.settings.cluster_enabled:
+            self._check_keys(server.admission.query(command, argv))
         return command
 
     def _check_keys(self, query: Query) -> None:
-        if error := routing.route(self.node, self.caller, query).error:
+        if error := self.call.server.admission.route(self.call.client, query).error:
             attempt = ATTEMPTS.get(error, "access a non local key in a cluster node")
             raise CommandError(f"ERR Script attempted to {attempt}")
         if query.keys and self.one_slot:

@@ -10,8 +10,7 @@ from lab.node.scripting import cjson
 from lab.node.scripting.command_costs import items_read, size_written
 from lab.node.scripting.conversion import Converter, is_number
 from lab.node.scripting.gate import Gate
-from lab.node.scripting.script import digest
-from lab.node.server.command_table import lookup
+from lab.node.server.scripts import digest
 from lab.protocol.doubles import format_double
 from lab.protocol.replies import Error, Reply, as_bytes, as_text
 
@@ -63,7 +62,7 @@ class Library:
         if not all(isinstance(value, bytes) or is_number(value) for value in values):
             return Error("ERR Lua redis lib command arguments must be strings or integers")
         argv = [v if isinstance(v, bytes) else format_double(float(v) + 0.0) for v in values]
-        command, db = lookup(argv), self._gate.node.db
+        command, db = self._gate.call.server.dialect.commands.lookup(argv), self._gate.call.db
         size_before = size_written(db, command, argv)
         self._converter.allowance.spend_on_reading(items_read(db, command, argv))
         reply = self._gate.run(argv)
@@ -120,7 +119,7 @@ class Library:
 
     def _random(self, *values: Any) -> float:
         if self._random_state is None:
-            self._random_state = self._gate.node.rng.getrandbits(48)
+            self._random_state = self._gate.call.server.rng.getrandbits(48)
         self._random_state = (self._random_state * RAND48_MULTIPLIER + RAND48_INCREMENT) % 2**48
         fraction = (self._random_state >> 17) % RAND48_MAX / RAND48_MAX
         if not values:

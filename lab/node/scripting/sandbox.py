@@ -13,14 +13,13 @@ from typing import Any, NoReturn
 
 from lupa.lua51 import LuaRuntime
 
-from lab.node.commands.server.info import REDIS_VERSION
+from lab.node.errors import CommandError
 from lab.node.scripting.bytecode import FIRST_MARK, marked
 from lab.node.scripting.cjson import JsonError
 from lab.node.scripting.conversion import Converter, Stopped, line_of
 from lab.node.scripting.gate import Gate
 from lab.node.scripting.library import Library, Thrown
-from lab.node.scripting.script import Script
-from lab.node.server.call import CommandError
+from lab.node.server.scripts import Script
 from lab.protocol.replies import Argv, Error, Reply, as_bytes, as_text
 
 MAX_MEMORY_BYTES = 64 * 2**20
@@ -46,6 +45,7 @@ class _Sandbox:
         self._converter = Converter(self._runtime)
         self._null = self._runtime.globals()[b"newproxy"]()
         self._library = Library(gate, self._converter, self._null)
+        self._version = gate.call.server.dialect.version
         self._interruption: BaseException | None = None
 
     def run(self, script: Script, keys: Argv, arguments: Argv) -> Reply:
@@ -60,7 +60,7 @@ class _Sandbox:
             b"KEYS": table(keys),
             b"ARGV": table(arguments),
             b"null": self._null,
-            b"version": REDIS_VERSION.encode(),
+            b"version": self._version.encode(),
             b"max_steps": MAX_STEPS,
             b"max_effort": MAX_EFFORT,
             b"functions": table(list(self._library.functions)),

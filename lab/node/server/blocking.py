@@ -3,20 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from lab.node.cluster import routing
-from lab.node.server import execution
-from lab.node.server.admission import of_command
-from lab.node.server.call import Waiter
-from lab.node.server.client import Client
-from lab.node.server.command_table import lookup
+from lab.node.server.client import Client, Waiter
+from lab.node.server.execution import Call
 from lab.node.store.values import List, SortedSet
 from lab.protocol.replies import Argv, Error, Reply
 from lab.protocol.slots import key_slot
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 
 def dismiss(client: Client) -> Error:
@@ -32,58 +24,53 @@ def dismiss(client: Client) -> Error:
 class BlockedOnKeys(Waiter):
     """BLPOP and its kin: run the command again when one of its keys appears."""
 
-    argv: Argv
+    call: Call
     keys: Argv
     deadline_ms: int = 0
     timeout_reply: Reply = None
 
-    def poll(self, node: Node, client: Client) -> Reply | Waiter:
-        if node.replication.upstream:
-            return dismiss(client)
-        if node.settings.cluster_enabled and (error := self._no_longer_served(node)):
+    def poll(self) -> Reply | Waiter:
+        server = self.call.server
+        if server.replica.upstream:
+            return dismiss(self.call.client)
+        if server.settings.cluster_enabled and (
+            error := server.cluster.router.refusal_for_waiter(key_slot(self.keys[0]))
+        ):
             return error
-        if not node.writes_paused and self._is_ready(node):
-            outcome = self._run_again(node, client)
+        if not server.cluster.manual.pauses_writes and self._is_ready():
+            outcome = self._run_again()
             if not isinstance(outcome, Waiter):
                 return outcome
-        return self.timeout_reply if 0 < self.deadline_ms <= node.now_ms else self
+        return self.timeout_reply if 0 < self.deadline_ms <= server.clock.now_ms else self
 
-    def _is_ready(self, node: Node) -> bool:
+    def _is_ready(self) -> bool:
         """A key of another type does not wake the client."""
-        awaited = SortedSet if self.argv[0].lower().startswith(b"bz") else List
-        return any(node.db.holds(k) and isinstance(node.db.values[k], awaited) for k in self.keys)
+        db = self.call.db
+        awaited = SortedSet if self.call.argv[0].lower().startswith(b"bz") else List
+        return any(db.holds(key) and isinstance(db.values[key], awaited) for key in self.keys)
 
-    def _run_again(self, node: Node, client: Client) -> Reply | Waiter:
+    def _run_again(self) -> Reply | Waiter:
         """The command must pass the checks again, since things may have changed meanwhile."""
-        command = lookup(self.argv)
+        call, admission = self.call, self.call.server.admission
+        command = call.server.dialect.commands.lookup(call.argv)
         assert command
-        route = routing.admit(node, client, of_command(node, command, self.argv))
-        return route.error or execution.execute(node, client, command, self.argv, may_block=True)
-
-    def _no_longer_served(self, node: Node) -> Error | None:
-        slot = key_slot(self.keys[0])
-        owner = node.view.owner_of(slot)
-        if not node.health.ok:
-            return routing.DOWN
-        if owner is node.view.myself or slot in node.view.importing:
-            return None
-        return routing.redirect(node, "MOVED", slot, owner).error if owner else routing.UNSERVED
+        route = admission.admit(call.client, admission.query(command, call.argv))
+        return route.error or call.executor.execute(call.client, command, call.argv, may_block=True)
 
 
 @dataclass
 class AwaitingReplicas(Waiter):
     """WAIT. It reports how many replicas have the writes, and undoes nothing if too few do."""
 
+    call: Call
     wanted: int
     offset: int
     deadline_ms: int = 0
 
-    def acknowledged(self, node: Node) -> int:
-        replicas = node.replication.replicas.values()
-        return sum(replica.online and replica.acked_offset >= self.offset for replica in replicas)
-
-    def poll(self, node: Node, client: Client) -> Reply | Waiter:
-        if node.replication.upstream:
-            return dismiss(client)
-        count = self.acknowledged(node)
-        return count if count >= self.wanted or 0 < self.deadline_ms <= node.now_ms else self
+    def poll(self) -> Reply | Waiter:
+        server = self.call.server
+        if server.replica.upstream:
+            return dismiss(self.call.client)
+        count = server.master.replicas_with(self.offset)
+        timed_out = 0 < self.deadline_ms <= server.clock.now_ms
+        return count if count >= self.wanted or timed_out else self

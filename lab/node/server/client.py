@@ -2,22 +2,48 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import deque
 from dataclasses import dataclass, field
+from enum import Enum
 
-from lab.node.server.call import Waiter
-from lab.node.server.command_table import Command
-from lab.node.server.pubsub import Scope
-from lab.node.store.keyspace import Watch
+from lab.node.store.keyspace import Keyspace, KeyWatch
 from lab.protocol.host import Request
-from lab.protocol.replies import Argv
+from lab.protocol.replies import Argv, Reply
+
+
+class Waiter(ABC):
+    """Returned by a handler in place of a reply, to park this one client."""
+
+    deadline_ms = 0  # Unix time at which to be polled even if nothing else happens; 0 for never
+
+    @abstractmethod
+    def poll(self) -> Reply | Waiter:
+        """Called whenever the node has done something. Return `self` to go on waiting."""
+
+
+class Standstill(Waiter):
+    """A wait for which the whole node stands still, and hears one socket alone."""
+
+    socket: int
+
+    @abstractmethod
+    def receive(self, payload: object) -> None: ...
+
+
+class Scope(Enum):
+    """Of a subscription. The value is the letter that starts its commands, as in PSUBSCRIBE."""
+
+    CHANNEL = b""
+    PATTERN = b"p"
+    SHARD = b"s"
 
 
 @dataclass(slots=True)
 class Transaction:
     """The commands queued since MULTI."""
 
-    queued: list[tuple[Command, Argv]] = field(default_factory=list)
+    queued: list[Argv] = field(default_factory=list)
     doomed: bool = False  # one of them was refused, so EXEC will be too
 
 
@@ -37,7 +63,7 @@ class Client:
     closing: bool = False  # hang up after the next reply
     written_offset: int = 0  # where this client's last write ends in the stream, for WAIT
     transaction: Transaction | None = None
-    watches: dict[bytes, Watch] = field(default_factory=dict)
+    watches: dict[bytes, KeyWatch] = field(default_factory=dict)
     subscriptions: dict[Scope, dict[bytes, None]] = field(default_factory=dict)  # none is empty
     waiter: Waiter | None = None
     pending: deque[Request] = field(default_factory=deque)  # sent while it was parked
@@ -50,3 +76,12 @@ class Client:
     def only_listens(self) -> bool:
         """RESP2 cannot tell a reply from a message, so a subscriber may send few commands."""
         return self.protocol == 2 and bool(self.subscriptions)
+
+    def abandon_transaction(self, db: Keyspace) -> None:
+        self.transaction = None
+        self.unwatch(db)
+
+    def unwatch(self, db: Keyspace) -> None:
+        for key, watch in self.watches.items():
+            db.unwatch(key, watch)
+        self.watches.clear()

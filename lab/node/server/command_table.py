@@ -4,18 +4,24 @@ A handler declares its own row:
 
     @command("GET key", "Get a string.", arity=2, flags="readonly fast", keys=FIRST_KEY)
     def get(call: Call, key: bytes) -> Reply: ...
+
+That only marks the function. A profile makes its table from the modules that it lists.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
+from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 from lab.protocol.replies import Argv, Reply, Status
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+_LEADING_DIGITS = re.compile(rb"\s*+\+?0*+([0-9]{1,10})")
 
 
 class KeyRange(NamedTuple):
@@ -36,22 +42,38 @@ ALL_KEYS = KeyRange(1, -1)
 
 
 @dataclass(frozen=True, slots=True)
+class CountedKeys:
+    """Finds the keys that follow a `numkeys` argument.
+
+    Routing reads the count more laxly than the command will: `2x` finds two keys, and `x` none.
+    """
+
+    count_at: int
+    has_destination: bool = False
+
+    def __call__(self, argv: Argv) -> Argv:
+        digits = _LEADING_DIGITS.match(argv[self.count_at])
+        count, following = int(digits[1]) if digits else 0, argv[self.count_at + 1 :]
+        if not 0 < count <= len(following):
+            return ()
+        return [argv[1], *following[:count]] if self.has_destination else following[:count]
+
+
+@dataclass(frozen=True, slots=True)
 class Command:
-    name: str  # as Redis spells it in errors: `get`, `cluster|meet`
     syntax: str
     summary: str
-    group: str
     arity: int  # words with the name included; negative means "at least"
-    flags: tuple[str, ...]  # Redis's own: write, readonly, stale, noscript, may_replicate...
-    keys: KeyRange
-    find_keys: Callable[[Argv], Argv] | None  # for keys whose positions depend on the arguments
-    handler: Callable[..., Any] | None  # None for a bare container such as CLUSTER
-    subcommands: dict[bytes, Command] = field(default_factory=dict)
+    flags: tuple[str, ...] = ()  # Redis's own: write, readonly, stale, noscript, may_replicate...
+    keys: KeyRange = NO_KEYS
+    find_keys: Callable[[Argv], Argv] | None = None  # where positions depend on the arguments
+    handler: Callable[..., Any] | None = None  # None for a bare container such as CLUSTER
 
-    @property
-    def words(self) -> int:
-        """How many words the name takes."""
-        return 2 if "|" in self.name else 1
+    # The table fills these in.
+    name: str = ""  # as Redis spells it in errors: `get`, `cluster|meet`
+    words: int = 1  # how many the name takes
+    group: str = ""
+    subcommands: dict[bytes, Command] = field(default_factory=dict)
 
     def accepts(self, argv: Argv) -> bool:
         return len(argv) == self.arity if self.arity > 0 else len(argv) >= -self.arity
@@ -60,29 +82,6 @@ class Command:
         if self.find_keys:
             return self.find_keys(argv)
         return self.keys(argv) if self.keys.first else ()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A checkpoint refers to the row; it does not copy it.
-        return lookup, (self.name.encode().split(b"|"),)
-
-
-COMMANDS: dict[bytes, Command] = {}
-
-# How help groups the handlers' modules. One that is not listed is a group of its own name.
-GROUPS = {
-    "channels": "pub/sub",
-    "clients": "connection",
-    "config": "server",
-    "expiry": "keys",
-    "info": "server",
-    "introspection": "server",
-    "migrate": "cluster",
-    "process": "server",
-    "scanning": "keys",
-    "sorted_algebra": "sorted sets",
-    "sorted_ranges": "sorted sets",
-    "sorted_sets": "sorted sets",
-}
 
 
 def command(
@@ -94,42 +93,68 @@ def command(
     keys: KeyRange = NO_KEYS,
     find_keys: Callable[[Argv], Argv] | None = None,
 ) -> Callable[[Handler], Handler]:
-    """Add a row. The handler gets a Call and the words after the name, and returns the reply.
+    """Declare a row. The handler gets a Call and the words after the name, and returns the reply.
 
-    `syntax` starts with the name, which is two words if the first was declared a `container`.
+    `syntax` starts with the name, which is two words if the first is already a command.
     """
 
-    def register(handler: Handler) -> Handler:
-        words = syntax.lower().encode().split()
-        parent = COMMANDS.get(words[0])
-        name = b"|".join(words[:2] if parent else words[:1]).decode()
-        if parent:
-            group = parent.group
-        else:
-            module = handler.__module__.rpartition(".")[2]
-            group = GROUPS.get(module, module)
-        row = Command(
-            name, syntax, summary, group, arity, tuple(flags.split()), keys, find_keys, handler
-        )
-        if parent:
-            parent.subcommands[words[1]] = row
-        else:
-            COMMANDS[words[0]] = row
+    def mark(handler: Handler) -> Handler:
+        row = Command(syntax, summary, arity, tuple(flags.split()), keys, find_keys, handler)
+        vars(handler).setdefault("rows", []).append(row)
         return handler
 
-    return register
+    return mark
 
 
-def container(name: str, summary: str, *, group: str) -> None:
-    """Add a command that only holds subcommands, such as CLUSTER."""
-    row = Command(name.lower(), f"{name} subcommand", summary, group, -2, (), NO_KEYS, None, None)
-    COMMANDS[name.lower().encode()] = row
-    add_help(name)
+def container(name: str, summary: str) -> Command:
+    """A command that only holds subcommands, such as CLUSTER. Give it a name in its module."""
+    return Command(f"{name} subcommand", summary, arity=-2)
 
 
-def add_help(name: str) -> None:
-    register = command(f"{name} HELP", "List the subcommands.", arity=2, flags="loading stale")
-    register(partial(_help, COMMANDS[name.lower().encode()]))
+class CommandTable(dict[bytes, Command]):
+    """By name, in lower case."""
+
+    def __init__(self, groups: Iterable[tuple[str, ModuleType]]) -> None:
+        """Each module of handlers, with the heading under which help lists its commands."""
+        for group, module in groups:
+            for row in _declared_in(module):
+                self._add(row, group)
+
+    def lookup(self, argv: Argv) -> Command | None:
+        """The row for a command or subcommand, in any letter case."""
+        found = self.get(argv[0].lower())
+        if found and found.subcommands and len(argv) > 1:
+            return found.subcommands.get(argv[1].lower())
+        return found
+
+    def rows(self) -> Iterator[Command]:
+        for row in self.values():
+            yield row
+            yield from row.subcommands.values()
+
+    def _add(self, row: Command, group: str) -> None:
+        first, *rest = row.syntax.lower().split()
+        parent = self.get(first.encode())
+        if parent is None:
+            self[first.encode()] = replace(row, name=first, group=group, subcommands={})
+            return
+        if not parent.subcommands and rest != ["help"]:
+            self._add(_help_row(parent), group)
+        subcommand = replace(row, name=f"{first}|{rest[0]}", words=2, group=parent.group)
+        parent.subcommands[rest[0].encode()] = subcommand
+
+
+def _declared_in(module: ModuleType) -> Iterator[Command]:
+    for value in vars(module).values():
+        if isinstance(value, Command):
+            yield value
+        elif getattr(value, "__module__", "") == module.__name__:  # and not merely imported
+            yield from getattr(value, "rows", ())
+
+
+def _help_row(parent: Command) -> Command:
+    syntax, flags = f"{parent.name.upper()} HELP", ("loading", "stale")
+    return Command(syntax, "List the subcommands.", 2, flags, handler=partial(_help, parent))
 
 
 def _help(parent: Command, call: object) -> Reply:
@@ -137,11 +162,3 @@ def _help(parent: Command, call: object) -> Reply:
     for _, row in sorted(parent.subcommands.items()):
         lines += [row.syntax.partition(" ")[2], f"    {row.summary}"]
     return [Status(line) for line in lines]
-
-
-def lookup(argv: Argv) -> Command | None:
-    """The row for a command or subcommand, in any letter case."""
-    found = COMMANDS.get(argv[0].lower())
-    if found and found.subcommands and len(argv) > 1:
-        return found.subcommands.get(argv[1].lower())
-    return found

@@ -3,72 +3,95 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
-from lab.node.replication import master
-from lab.node.server.call import Call, CommandError, Waiter
-from lab.node.server.client import Client
-from lab.node.server.command_table import Command, lookup
-from lab.node.store.keyspace import Expired
+from lab.node.errors import CommandError
+from lab.node.server.client import Client, Waiter
+from lab.node.server.command_table import Command
+from lab.node.server.services import Services
+from lab.node.store.keyspace import Expired, Keyspace
+from lab.protocol.host import Request
 from lab.protocol.replies import Argv, Error, Reply
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
+DELETE, HIDE, KEEP = Expired
 
 
-def prepare(node: Node) -> None:
-    """Stop the clock for one command, transaction or script."""
-    node.db.now_ms = node.now_ms
-    node.db.touched.clear()
-    may_delete = not node.replication.upstream and not node.writes_paused
-    node.db.expired_policy = Expired.DELETE if may_delete else Expired.HIDE
+@dataclass(slots=True)
+class Call:
+    """One command being run: what its handler is given."""
+
+    server: Services
+    executor: Executor
+    client: Client
+    argv: Argv
+    db: Keyspace  # `db.now_ms` is the Unix time, which stands still during a command
+    may_block: bool  # false inside MULTI, scripts and the replication stream
+    effects: list[Argv] | None = None
+
+    def replicate_as(self, *commands: Argv) -> None:
+        """Send replicas these commands instead, because this one depends on time or on chance."""
+        self.effects = list(commands)
 
 
-def execute(
-    node: Node, client: Client, command: Command, argv: Argv, may_block: bool = False
-) -> Reply | Waiter:
-    """Run one handler. EXEC and scripts call this for each command inside them."""
-    assert command.handler, "a bare container fails the arity check"
-    db, changes_before = node.db, node.db.changes
-    call = Call(node, client, argv, db, may_block)
-    try:
-        reply: Reply | Waiter = command.handler(call, *argv[command.words :])
-    except CommandError as error:
-        reply = Error(str(error))
-    if db.reaped:
-        _note_reaped(node)
-    if call.effects is not None:
-        node.effects += call.effects
-    elif db.changes != changes_before and "write" in command.flags:
-        node.effects.append(argv)
-    return reply
+@dataclass(slots=True, eq=False)
+class Executor:
+    server: Services
 
+    _effects: list[Argv] = field(default_factory=list)  # of the command being run
+    _master_client: Client = field(default_factory=lambda: Client(id=0, socket=0))
 
-def commit(node: Node, client: Client, stamp: int | None = None) -> None:
-    """Send the replicas, as one unit, everything that the command just run has changed."""
-    if node.effects:
-        effects, node.effects = node.effects, []
-        master.propagate(node, effects, node.host.stamp_changes(client.socket, stamp))
-        client.written_offset = node.replication.offset
+    def prepare(self) -> None:
+        """Before each command, transaction or script."""
+        server = self.server
+        may_delete = not (server.replica.upstream or server.cluster.manual.pauses_writes)
+        server.db.begin(server.clock.now_ms, DELETE if may_delete else HIDE)
 
+    def execute(
+        self, client: Client, command: Command, argv: Argv, may_block: bool = False
+    ) -> Reply | Waiter:
+        """Run one handler. EXEC and scripts call this for each command inside them."""
+        assert command.handler, "a bare container fails the arity check"
+        db = self.server.db
+        call, changes_before = Call(self.server, self, client, argv, db, may_block), db.changes
+        try:
+            reply: Reply | Waiter = command.handler(call, *argv[command.words :])
+        except CommandError as error:
+            reply = Error(str(error))
+        if db.reaped:
+            self._effects += [(b"DEL", key) for key in db.reaped]
+            db.reaped.clear()
+        if call.effects is not None:
+            self._effects += call.effects
+        elif db.changes != changes_before and "write" in command.flags:
+            self._effects.append(argv)
+        return reply
 
-def apply_from_master(node: Node, commands: Sequence[Argv]) -> None:
-    node.db.now_ms, node.db.expired_policy = node.now_ms, Expired.KEEP
-    for argv in commands:
-        if command := lookup(argv):
-            execute(node, node.master_client, command, argv)
-    node.effects.clear()  # the chunk itself is what gets passed on
+    def commit(self, client: Client, request: Request | None = None) -> None:
+        """Send the replicas, as one unit, everything that the command just run has changed."""
+        if self._effects:
+            server, effects, self._effects = self.server, self._effects, []
+            chunk = server.master.propagate(effects)
+            client.written_offset = server.stream.offset
+            server.witness.wrote(client.socket, request, chunk)
 
+    def queued_by(self, client: Client) -> list[tuple[Command, Argv]]:
+        queued = client.transaction.queued if client.transaction else []
+        lookup = self.server.dialect.commands.lookup
+        return [(command, argv) for argv in queued if (command := lookup(argv))]
 
-def expire_keys(node: Node) -> None:
-    prepare(node)
-    if node.db.expired_policy is Expired.DELETE:
-        node.db.reap_expired()
-        for key in node.db.reaped:
-            master.propagate(node, [(b"DEL", key)])
-        node.db.reaped.clear()
+    def apply_from_master(self, commands: Sequence[Argv]) -> None:
+        server = self.server
+        server.db.begin(server.clock.now_ms, KEEP)
+        for argv in commands:
+            if command := server.dialect.commands.lookup(argv):
+                self.execute(self._master_client, command, argv)
+        self._effects.clear()  # the chunk itself is what gets passed on
 
-
-def _note_reaped(node: Node) -> None:
-    node.effects += [(b"DEL", key) for key in node.db.reaped]
-    node.db.reaped.clear()
+    def expire_keys(self) -> None:
+        db = self.server.db
+        self.prepare()
+        if db.expired_policy is DELETE:
+            db.reap_expired()
+            for key in db.reaped:
+                self.server.master.propagate([(b"DEL", key)])
+            db.reaped.clear()

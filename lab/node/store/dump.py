@@ -11,7 +11,7 @@ from enum import IntEnum
 
 import crcmod
 
-from lab.node.server.call import CommandError
+from lab.node.errors import CommandError
 from lab.node.store.encodings import (
     Reader,
     intset_members,

@@ -9,7 +9,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
-from lab.node.server.call import CommandError
+from lab.node.errors import CommandError
 
 NOT_A_FLOAT = "ERR value is not a valid float"
 

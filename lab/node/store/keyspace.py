@@ -9,9 +9,12 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 from enum import Enum, auto
+from typing import Self
 
 from lab.node.store.values import Value, copy_of
 from lab.protocol.slots import key_slot
+
+SPARE_DEADLINES = 1000  # replaced ones are left in the heap, but may not pile up without end
 
 
 class Expired(Enum):
@@ -23,7 +26,19 @@ class Expired(Enum):
 
 
 class Keyspace:
-    """Set `now_ms` and `expired_policy` before each command, and replicate `reaped` after it."""
+    """Call `begin` before each command, and replicate `reaped` after it."""
+
+    __slots__ = (
+        "_deadline_heap",
+        "_watches",
+        "by_slot",
+        "changes",
+        "deadlines",
+        "expired_policy",
+        "now_ms",
+        "reaped",
+        "values",
+    )
 
     def __init__(self) -> None:
         self.now_ms = 0
@@ -33,20 +48,21 @@ class Keyspace:
         self.values: dict[bytes, Value] = {}
         self.deadlines: dict[bytes, int] = {}
         self.by_slot: dict[int, dict[bytes, None]] = {}
-        self.watches: dict[bytes, list[Watch]] = {}
+        self._watches: dict[bytes, list[KeyWatch]] = {}
         self._deadline_heap: list[tuple[int, bytes]] = []
-        # For the ledger, not part of Redis: its mark on each key, which a change takes off.
-        self.stamps: dict[bytes, int] = {}
-        self.touched: dict[bytes, int] = {}
 
     def __len__(self) -> int:
         """Like DBSIZE, this counts expired keys that have not been deleted yet."""
         return len(self.values)
 
+    def begin(self, now_ms: int, expired_policy: Expired) -> None:
+        """Stop the clock for one command, transaction or script."""
+        self.now_ms, self.expired_policy = now_ms, expired_policy
+
     def get(self, key: bytes) -> Value | None:
         if key in self.deadlines and self.is_expired(key):
             if self.expired_policy is Expired.DELETE:
-                self._reap(key)
+                self.reap(key)
             if self.expired_policy is not Expired.KEEP:
                 return None
         return self.values.get(key)
@@ -57,6 +73,9 @@ class Keyspace:
 
     def is_expired(self, key: bytes) -> bool:
         return self.now_ms > self.deadlines.get(key, self.now_ms)
+
+    def newest_first(self) -> Iterator[bytes]:
+        return reversed(self.values)
 
     def live_keys(self) -> Iterator[bytes]:
         return (key for key in self.values if not self.is_expired(key))
@@ -72,8 +91,7 @@ class Keyspace:
     def touch(self, key: bytes) -> None:
         """Count a change to a key. Call this after changing a value in place."""
         self.changes += 1
-        self.touched.setdefault(key, self.stamps.pop(key, 0))
-        if self.watches:
+        if self._watches:
             self._spoil_watches(key)
 
     def delete(self, key: bytes) -> bool:
@@ -91,6 +109,8 @@ class Keyspace:
         else:
             self.deadlines[key] = deadline_ms
             heapq.heappush(self._deadline_heap, (deadline_ms, key))
+            if len(self._deadline_heap) > 2 * len(self.deadlines) + SPARE_DEADLINES:
+                self._deadline_heap = sorted((at_ms, k) for k, at_ms in self.deadlines.items())
         self.touch(key)
 
     def reap_expired(self) -> None:
@@ -98,7 +118,7 @@ class Keyspace:
         while heap and heap[0][0] < self.now_ms:
             deadline_ms, key = heapq.heappop(heap)
             if self.deadlines.get(key) == deadline_ms:
-                self._reap(key)
+                self.reap(key)
 
     def keys_in_slot(self, slot: int) -> Iterator[bytes]:
         """Newest first, as Redis lists them."""
@@ -127,16 +147,25 @@ class Keyspace:
             self.put(key, copy_of(value))
         for key, deadline_ms in source.deadlines.items():
             self.set_deadline(key, deadline_ms)
-        self.stamps, self.touched = dict(source.stamps), {}
 
-    def snapshot(self) -> Keyspace:
-        copy = Keyspace()
+    def snapshot(self) -> Self:
+        copy = type(self)()
         copy.load(self)
         return copy
 
-    def _reap(self, key: bytes) -> None:
+    def watch(self, key: bytes) -> KeyWatch:
+        watch = KeyWatch(self.is_expired(key))
+        self._watches.setdefault(key, []).append(watch)
+        return watch
+
+    def unwatch(self, key: bytes, watch: KeyWatch) -> None:
+        self._watches[key].remove(watch)
+        if not self._watches[key]:
+            del self._watches[key]
+
+    def reap(self, key: bytes) -> None:
+        """Delete a key whose time is up. That is not a change that anybody made."""
         self._remove(key)
-        self.stamps.pop(key, None)
         self._spoil_watches(key, by_expiry=True)
         self.reaped.append(key)
 
@@ -149,12 +178,12 @@ class Keyspace:
             del self.by_slot[slot]
 
     def _spoil_watches(self, key: bytes, *, by_expiry: bool = False) -> None:
-        for watch in self.watches.get(key, ()):
+        for watch in self._watches.get(key, ()):
             if not (by_expiry and watch.was_expired):
                 watch.spoiled = True
 
 
-class Watch:
+class KeyWatch:
     """One client's WATCH of one key."""
 
     def __init__(self, was_expired: bool) -> None:

@@ -9,15 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lab.protocol.events import Kind
 from lab.protocol.host import Channel
-from lab.sim.faults import Faults
-from lab.sim.server import Server
-
-if TYPE_CHECKING:
-    from lab.sim.world import World
+from lab.sim.machines.fleet import Fleet
+from lab.sim.machines.server import Server
+from lab.sim.network.faults import Faults
+from lab.sim.observers.journal import Journal
 
 # What a node passes on to others, by the kind of event that the listener records.
 HEARSAY = {
@@ -34,9 +33,9 @@ HEARSAY = {
 SYNCS = (Kind.PARTIAL_SYNC, Kind.FULL_SYNC_NEEDED)
 
 
-class Hindsight:
-    def __init__(self, world: World) -> None:
-        self._world = world
+class HiddenCauses:
+    def __init__(self, fleet: Fleet, journal: Journal) -> None:
+        self._fleet, self._journal = fleet, journal
         self._said: dict[tuple[Kind, str, str], int] = {}
         self._healed = 0
         self._mended = Faults()  # by that event
@@ -59,12 +58,12 @@ class Hindsight:
         facts: Mapping[str, Any],
     ) -> list[int]:
         """Those that the node knew of, and those that it could not."""
-        world, here = self._world, server.name
+        fleet, here = self._fleet, server.name
         match kind, reason:
             case Kind.PFAIL, _:
-                return [world.fault_between(here, there, Channel.BUS)]
+                return [fleet.fault_between(here, there, Channel.BUS)]
             case Kind.REPLICATION_LOST, _:
-                return [world.fault_between(here, there, Channel.REPLICATION)]
+                return [fleet.fault_between(here, there, Channel.REPLICATION)]
             case (Kind.HANDSHAKE_EXPIRED, _) | (Kind.FAILOVER_TIMED_OUT, "no_answer" | "paused"):
                 return [*self._standing(here, [there], Channel.BUS, Channel.REPLICATION), *known]
             case Kind.FAILOVER_TIMED_OUT, "behind":
@@ -79,42 +78,43 @@ class Hindsight:
             case Kind.PFAIL_CLEARED | Kind.FAIL_CLEARED, _:
                 return [self._remedy(here, there, Channel.BUS)]
             case Kind.ADDRESS_CHANGED | Kind.ADDRESS_LOST, _:
-                newcomer = world.servers.get(facts["address"])
+                newcomer = fleet.servers.get(facts["address"])
                 return [newcomer.revival if newcomer else 0]
             case Kind.DISCOVERED, _:
                 teller = facts["teller"]
                 told, met = (kind, teller, there), (kind, here, teller)
                 return [max(self._said.get(told, 0), self._said.get(met, 0))]
-            case Kind.SLOTS_LEARNED, "unclaimed" if not any(map(world.journal.get, known)):
-                vacancy = server.node.health.vacancy_cause if server.node else 0
+            case Kind.SLOTS_LEARNED, "unclaimed" if not any(map(self._journal.get, known)):
+                vacancy = server.node.view.vacancy_cause if server.node else 0
                 return [max(vacancy, self._said.get((Kind.DISCOVERED, here, there), 0))]
             case Kind.MEETING, "greeted":
                 return [self._said.get((kind, there, here), 0)]
         if kind in SYNCS:
             remedy = self._remedy(here, there, Channel.REPLICATION)
-            dialled = world.journal.get(max(known, default=0))
+            dialled = self._journal.get(max(known, default=0))
             if dialled and dialled.kind is Kind.REPLICATION_LOST:
-                dialled = world.journal.get(max(dialled.causes, default=dialled.id))
+                dialled = self._journal.get(max(dialled.causes, default=dialled.id))
             return known if dialled and dialled.id >= remedy else [remedy]
         if kind in HEARSAY.values() and (teller := facts.get("reporter") or facts.get("teller")):
             return [self._said.get((kind, teller, there), 0), *known]
         return known
 
     def _standing(self, here: str, others: list[str], *channels: Channel) -> list[int]:
-        world = self._world
-        return [world.standing_fault(here, there, way) for there in others for way in channels]
+        return [
+            self._fleet.standing_fault(here, there, way) for there in others for way in channels
+        ]
 
     def _remedy(self, here: str, there: str, channel: Channel) -> int:
         """The latest thing to have brought two places back in touch."""
-        ends = [self._world.servers[name] for name in (here, there) if name in self._world.servers]
+        ends = [self._fleet.servers[name] for name in (here, there) if name in self._fleet.servers]
         healed = self._healed if self._mended.between(here, there, channel) else 0
         return max([healed, *(max(end.trouble, end.revival) for end in ends)])
 
     def _missing_votes(self, candidate: Server, master: str) -> list[int]:
         """The refusals, and the faults that kept other voters from answering."""
-        node, world = candidate.node, self._world
+        node = candidate.node
         assert node
-        recent = takewhile(lambda e: e.id > node.election.cause, reversed(world.journal.events))
+        recent = takewhile(lambda e: e.id > node.attempt.cause, reversed(self._journal.events))
         refusals = [
             event.id
             for event in recent

@@ -45,11 +45,11 @@ class Journal:
         """The events after the one given."""
         return self.events[max(len(self.events) - (self.last_id - event_id), 0) :]
 
-    def watch(self, kind: Kind, node: str = "") -> Watch:
-        return Watch(self, kind, node)
+    def watch(self, kind: Kind, node: str = "") -> Lookout:
+        return Lookout(self, kind, node)
 
 
-class Watch:
+class Lookout:
     """Looks out for the next event of a kind, perhaps only by or about one node."""
 
     def __init__(self, journal: Journal, kind: Kind, node: str) -> None:

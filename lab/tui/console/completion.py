@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from lab.console.history.verb_table import VERBS
 from lab.console.verbs.clock import EVENT_ALIASES
 from lab.i18n import _
-from lab.node.server.command_table import COMMANDS, Command, lookup
+from lab.node.profiles import DEFAULT
+from lab.node.server.command_table import Command
 from lab.protocol.events import Kind
 from lab.protocol.replies import as_bytes
 from lab.sim.names import short_name
@@ -44,7 +45,7 @@ def hint(line: str) -> tuple[str, str]:
 
 def _command(words: list[str]) -> Command | None:
     argv = [as_bytes(word) for word in words[:2]]
-    return lookup(argv) or lookup(argv[:1])
+    return DEFAULT.commands.lookup(argv) or DEFAULT.commands.lookup(argv[:1])
 
 
 def _options(world: World, earlier: list[str], word: str) -> Iterable[str]:
@@ -54,7 +55,7 @@ def _options(world: World, earlier: list[str], word: str) -> Iterable[str]:
         return [f"<{node}>" for node in nodes]
     if not earlier:
         verbs = [f":{name}" for name in VERBS]
-        return [*sorted(name.decode().upper() for name in COMMANDS), *PROGRAMS, *verbs]
+        return [*sorted(name.decode().upper() for name in DEFAULT.commands), *PROGRAMS, *verbs]
     if earlier[0].startswith(":"):
         verb = VERBS.get(earlier[0][1:].lower())
         return _verb_options(verb.syntax, len(earlier), nodes) if verb else []

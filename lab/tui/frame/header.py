@@ -5,7 +5,7 @@ from __future__ import annotations
 from rich.text import Text
 
 from lab.i18n import _
-from lab.node.node import Node
+from lab.node.reading.reading import NodeReading
 from lab.sim.names import short_name
 from lab.sim.world import World
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD
@@ -51,7 +51,7 @@ def _clock(driver: Driver) -> Text:
     return Text.assemble(state, " ", (time, "bold"), past)
 
 
-def _health(nodes: list[Node]) -> Text:
+def _health(nodes: list[NodeReading]) -> Text:
     down = sum(not node.health.ok for node in nodes)
     if nodes and not down:
         return _field(_("cluster:"), _("ok"), f"bold {GOOD}")

@@ -14,9 +14,8 @@ from textual.widgets import Button
 
 from lab.console.history.session import Session
 from lab.i18n import N_, _
-from lab.protocol.messages import FAIL, PFAIL
+from lab.sim.machines.server import Server
 from lab.sim.names import short_name
-from lab.sim.server import Server
 from lab.sim.status import status_of
 from lab.sim.world import World
 from lab.tui.palette import BAD, DOUBT, FAINT, GOOD, shard_colours
@@ -121,8 +120,10 @@ def _facts(world: World, server: Server) -> Iterator[tuple[str, str]]:
         view = node.view
         for name, slots in ((_("migrating"), view.migrating), (_("importing"), view.importing)):
             yield name, _listed([str(slot) for slot in slots])
-        for name, flag in (("PFAIL", PFAIL), ("FAIL", FAIL)):
-            flagged = [short_name(world, node.label(p)) for p in view.roster if p.flags & flag]
+        for name in ("PFAIL", "FAIL"):
+            flagged = [
+                short_name(world, node.label(p)) for p in view.roster if p.flags.failure == name
+            ]
             yield _("sees {flag}").format(flag=name), _listed(flagged)
         yield _("cluster"), _("ok") if status.cluster_ok else _("DOWN")
         epochs = _("config {config}, current {current}")
@@ -131,7 +132,7 @@ def _facts(world: World, server: Server) -> Iterator[tuple[str, str]]:
             _("data"),
             _("keys {keys}, offset {offset}").format(keys=status.keys, offset=status.offset),
         )
-        if upstream := node.replication.upstream:
+        if upstream := node.upstream:
             yield _("link"), _("in sync") if upstream.in_sync else _("down")
     yield _("address"), server.name
     yield _("id"), status.id and f"{status.id[:16]}…"

@@ -14,7 +14,7 @@ from lab.protocol.host import Answer, Channel, Request
 from lab.protocol.messages import Message, MessageType
 from lab.protocol.replies import Error
 from lab.protocol.stream import Ack, Chunk, KeepAlive
-from lab.sim.network import Packet
+from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.tui.palette import BAD, DOUBT, FAINT, GOOD
 

@@ -8,7 +8,7 @@ from math import atan2, pi
 from rich.cells import cell_len
 from textual.geometry import Region
 
-from lab.sim.faults import Faults
+from lab.sim.network.faults import Faults
 from lab.tui.palette import BAD, DOUBT, FAINT
 from lab.tui.picture.canvas import Canvas, Point, between
 from lab.tui.picture.flights import ROUTINE, Flight

@@ -7,12 +7,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lab.i18n import N_, _
-from lab.node.cluster.view import Peer
-from lab.node.node import Node
-from lab.protocol.messages import FAIL, FAILING, HANDSHAKE, PFAIL
+from lab.node.reading.reading import NodeReading
+from lab.node.reading.shapes import PeerShape
 from lab.protocol.slots import NO_SLOTS, SlotSet
+from lab.sim.machines.server import Server, State
 from lab.sim.names import short_name
-from lab.sim.server import Server, State
 from lab.sim.status import status_of
 from lab.sim.world import World
 from lab.tui.palette import shard_colours
@@ -77,10 +76,10 @@ def _labels(world: World) -> dict[str, str]:
 def _as_they_are(world: World, found: dict[str, Portrait]) -> None:
     judges = [s.node for s in world.servers.values() if s.node and s.state == "running"]
     opinions = Counter(
-        (peer.id, peer.flags & FAILING)
+        (peer.id, peer.flags.failure)
         for judge in judges
         for peer in judge.view.roster
-        if peer.flags & FAILING
+        if peer.flags.failing
     )
     split = {place for partition in world.network.faults.partitions for place in partition.places}
     for name, server in world.servers.items():
@@ -89,8 +88,8 @@ def _as_they_are(world: World, found: dict[str, Portrait]) -> None:
         portrait.is_master, portrait.master = status.role == "master", status.master
         portrait.epoch = status.config_epoch
         portrait.slots = SlotSet(sum(SlotSet.span(*ends) for ends in status.slots))
-        for flag, word in ((PFAIL, "PFAIL"), (FAIL, "FAIL")):
-            if count := opinions[status.id, flag]:
+        for word in ("PFAIL", "FAIL"):
+            if count := opinions[status.id, word]:
                 others = len(judges) - (status.state == "running")
                 portrait.flag, portrait.flagged_by = word, f"{count}/{others}"
         _add_own_knowledge(world, server, found)
@@ -106,22 +105,22 @@ def _as_seen_by(world: World, viewer: Server, found: dict[str, Portrait]) -> Non
     if node is None:
         return
     for peer in node.view.roster:
-        if not peer.flags & HANDSHAKE and (seen := found.get(node.label(peer))):
+        if not peer.flags.handshake and (seen := found.get(node.label(peer))):
             _copy_belief(node, peer, seen)
     found[viewer.name].state = viewer.state
     _add_own_knowledge(world, viewer, found)
 
 
-def _copy_belief(node: Node, peer: Peer, portrait: Portrait) -> None:
-    portrait.known, portrait.is_master, portrait.slots = True, not peer.is_replica, peer.slots
+def _copy_belief(node: NodeReading, peer: PeerShape, portrait: Portrait) -> None:
+    portrait.known, portrait.is_master, portrait.slots = True, not peer.flags.replica, peer.slots
     portrait.master = node.label(peer.master) if peer.master else ""
     portrait.epoch = (peer.master or peer).config_epoch
-    portrait.flag = "FAIL" if peer.has_failed else "PFAIL" if peer.flags & PFAIL else ""
+    portrait.flag = peer.flags.failure
 
 
 def _add_own_knowledge(world: World, server: Server, found: dict[str, Portrait]) -> None:
     node, portrait = server.node, found[server.name]
-    upstream = node and node.replication.upstream
+    upstream = node and node.upstream
     portrait.in_sync = bool(upstream and upstream.in_sync)
     if node is None:
         return
@@ -132,6 +131,6 @@ def _add_own_knowledge(world: World, server: Server, found: dict[str, Portrait])
         portrait.countdown = _(COUNTDOWNS[timer.kind]).format(
             left=f"{timer.left_ms / 1000:.1f}s",
             subject=found[timer.subject].name if timer.subject in found else timer.subject,
-            votes=len(node.election.votes),
-            needed=node.view.quorum,
+            votes=len(node.attempt.votes),
+            needed=node.quorum,
         )

@@ -8,11 +8,10 @@ from typing import Any
 
 from lab.errors import LabError
 from lab.i18n import _
+from lab.node.profiles import PROFILES
 from lab.protocol.messages import Address
 from lab.protocol.slots import SLOT_COUNT, SlotSet
 from lab.topology.setup import Member, Setup
-
-SERVER = "redis-7.2"
 
 NUMBERS = {
     "seed": "seed",
@@ -33,7 +32,7 @@ class NewerSession(LabError):
 
 
 def describe_setup(setup: Setup) -> Iterator[str]:
-    yield f"server {SERVER}"
+    yield f"server {setup.server}"
     yield from (f"{name} {getattr(setup, attribute)}" for name, attribute in NUMBERS.items())
     yield from (f"config {name} {value}" for name, value in setup.config.items())
     yield from (f"zone {host} {zone}" for host, zone in setup.zones.items())
@@ -62,7 +61,7 @@ class SetupReader:
         if word in NUMBERS:
             self._fields[NUMBERS[word]] = int(rest)
         elif word == "server" and rest:
-            _check_server(rest)
+            self._fields["server"] = _known_server(rest)
         elif word == "config":
             self._fields["config"][name] = value
             Setup(config={name: value})
@@ -79,13 +78,14 @@ class SetupReader:
         return Setup(**self._fields)
 
 
-def _check_server(name: str) -> None:
-    if name.lower() != SERVER:
+def _known_server(name: str) -> str:
+    if name.lower() not in PROFILES:
         message = _(
             "This session needs the server {name}, and this lab has only {known}. "
             "A newer version of the lab may have it."
         )
-        raise NewerSession(message.format(name=name[:40], known=SERVER))
+        raise NewerSession(message.format(name=name[:40], known=", ".join(PROFILES)))
+    return name.lower()
 
 
 def _read_member(text: str) -> Member:

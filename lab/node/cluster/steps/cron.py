@@ -1,113 +1,94 @@
-"""What a node does by the clock, ten times a second."""
+"""A tenth of a second passes.
+
+A node sets no timers. It keeps times, such as when it sent each ping, and ten times a second it
+compares them with the clock:
+
+1. Dial every peer that has no link, and give up handshakes that have taken too long.
+2. On every tenth tick, ping one peer at random.
+3. Ping every peer that has been silent for half the node timeout, and suspect every one that has
+   left a ping unanswered for the whole of it.
+4. Give up a manual failover that has taken too long.
+5. As a replica, take the next step of an election, or think of moving to an orphaned master.
+6. If the cluster is down, see whether it still is.
+
+Redis: clusterCron.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
-from lab.node.cluster import (
-    election,
-    failure,
-    gossip,
-    links,
-    manual_failover,
-    membership,
-    replica_migration,
-)
+from lab.node.cluster.gossip import ping_interval_ms
+from lab.node.cluster.steps.chapters import Chapters
 from lab.node.cluster.view import Peer
-from lab.node.replication import master as feeding
-from lab.node.replication import replica
-from lab.node.server import execution
-from lab.protocol.messages import FAIL, HANDSHAKE, MYSELF, NOADDR, PFAIL, UNREACHABLE
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
+from lab.node.ports import Clock
+from lab.node.replication.replica import Replica
+from lab.node.settings import Settings
 
 PERIOD_MS = 100
 TICKS_PER_SECOND = 1000 // PERIOD_MS
-NEEDS_CARE = PFAIL | HANDSHAKE
 
 
-def tick(node: Node) -> None:
-    whole_second = node.ticks % TICKS_PER_SECOND == 0
-    node.ticks += 1
-    if node.db.deadlines:
-        execution.expire_keys(node)
-    if whole_second:
-        replica.each_second(node)
-        feeding.each_second(node)
-    if not node.settings.cluster_enabled:
-        return
+@dataclass(slots=True, eq=False)
+class Cron:
+    clock: Clock
+    settings: Settings
+    cluster: Chapters
+    replica: Replica
 
-    if node.now_ms >= node.bus.watched_until_ms:
-        choose_peers_to_watch(node)
-    if node.bus.troubled:
-        _redial(node)
-    if node.ticks % TICKS_PER_SECOND == 0:
-        gossip.ping_at_random(node)
-    if node.bus.watched:
-        _check_peers(node)
-    if node.manual:
-        manual_failover.tick(node, node.manual)
-    if master := node.view.myself.master:
-        _serve_as_replica(node, master)
-    if not node.health.ok:
-        node.health.stale = True
+    ticks: int = 0
 
+    def tick(self) -> None:
+        cluster, now_ms = self.cluster, self.clock.now_ms
+        watchlist = cluster.watchlist  # it leaves out the peers for which there is nothing to do
+        self.ticks += 1
+        if now_ms >= watchlist.expires_ms:
+            watchlist.renew(now_ms, ping_interval_ms(self.settings))
 
-def ping_interval_ms(node: Node) -> int:
-    return node.settings.ping_interval_ms or node.settings.node_timeout_ms // 2
+        if watchlist.any_troubled:  # Step 1.
+            self._keep_links()
 
+        if self.ticks % TICKS_PER_SECOND == 0:  # Step 2.
+            cluster.gossip.ping_at_random()
 
-def choose_peers_to_watch(node: Node) -> None:
-    """Redis looks at every peer on every tick. Those left out here need nothing this second."""
-    links, myself = node.bus, node.view.myself
-    links.watched_until_ms = node.now_ms + 1000
-    due_if_older_ms = links.watched_until_ms - ping_interval_ms(node)
-    links.watched = {
-        peer: None
-        for peer in node.view.roster
-        if (peer.pong_ms < due_if_older_ms or peer.ping_sent_ms) and peer is not myself
-    }
+        if watchlist.timed:  # Step 3.
+            due_if_before_ms = now_ms - ping_interval_ms(self.settings)
+            for peer in watchlist.timed:
+                if peer.ping_sent_ms:
+                    if not peer.flags.unreachable:
+                        cluster.failure.check_unanswered(peer)
+                elif peer.pong_ms < due_if_before_ms and peer.link and not peer.flags.unreachable:
+                    cluster.gossip.ping(peer)
 
+        if cluster.manual.handover:  # Step 4.
+            cluster.manual.tick(cluster.manual.handover)
 
-def _redial(node: Node) -> None:
-    """Keep a link to every peer, and count the suspects while we are at it."""
-    bus = node.bus
-    bus.troubled, bus.suspected = False, 0
-    for peer in node.view.roster[:]:
-        if (peer.link and not peer.flags & NEEDS_CARE) or peer.flags & (MYSELF | NOADDR):
-            continue
-        if peer.flags & HANDSHAKE and membership.expire_handshake(node, peer):
-            continue
-        bus.troubled = True
-        bus.suspected += bool(peer.flags & PFAIL)
-        if not peer.link:
-            links.dial(node, peer)
+        if master := cluster.view.myself.master:  # Step 5.
+            self._serve_as_replica(master)
 
+        if not cluster.health.ok:  # Step 6.
+            cluster.view.health_is_stale = True
 
-def _check_peers(node: Node) -> None:
-    due_if_older_ms = node.now_ms - ping_interval_ms(node)
-    for peer in node.bus.watched:
-        if peer.ping_sent_ms:
-            if not peer.flags & UNREACHABLE:
-                _check_unanswered(node, peer)
-        elif peer.pong_ms < due_if_older_ms and peer.link and not peer.flags & UNREACHABLE:
-            gossip.ping(node, peer)
+    def _keep_links(self) -> None:
+        """Redis: clusterNodeCronHandleReconnect."""
+        cluster, suspects = self.cluster, 0
+        for peer in cluster.watchlist.troubled():
+            if peer.flags.handshake and self.clock.now_ms > cluster.membership.handshake_ends_ms(
+                peer
+            ):
+                cluster.membership.give_up_handshake(peer)
+                continue
+            suspects += peer.flags.pfail
+            if not peer.link:
+                cluster.links.dial(peer)
+        cluster.failure.suspect_count = suspects
 
-
-def _check_unanswered(node: Node, peer: Peer) -> None:
-    """Half way to the timeout, try a fresh connection in case only the old one is broken."""
-    timeout_ms = node.settings.node_timeout_ms
-    quiet_ms = node.now_ms - max(peer.ping_sent_ms, peer.heard_ms)
-    if quiet_ms > timeout_ms // 2 and node.now_ms - peer.link_created_ms > timeout_ms:
-        links.hang_up(node, peer.link)
-    failure.check_silence(node, peer)
-
-
-def _serve_as_replica(node: Node, master: Peer) -> None:
-    if node.replication.upstream is None and not master.flags & NOADDR:
-        replica.start(node, master.address, cause=0)  # after a restart
-    if master.flags & FAIL or node.manual or node.election.obstacle is not None:
-        election.advance(node)
-    if len(master.replicas) > 1 and node.view.myself.master is master:
-        replica_migration.consider(node, master)
+    def _serve_as_replica(self, master: Peer) -> None:
+        cluster = self.cluster
+        # After a restart, nodes.conf is all that says whom to follow.
+        if self.replica.upstream is None and not master.flags.noaddr:
+            self.replica.follow(master.address, cause=0)
+        if master.flags.fail or cluster.manual.handover or cluster.election.obstacle is not None:
+            cluster.election.advance()
+        if len(master.replicas) > 1 and cluster.view.myself.master is master:
+            cluster.replica_migration.consider(master)

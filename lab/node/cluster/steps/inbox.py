@@ -1,29 +1,33 @@
-"""A bus message arrives. The order of the steps here is part of the protocol."""
+"""A packet arrives on the bus. The order of these steps is part of the protocol.
+
+For any packet from a known node:
+
+1. Note that it is alive, and take its epochs. So a voter's epoch is up to date before it decides.
+
+Then, for a PING, a PONG or a MEET:
+
+2. Answer. The PONG is made before the claims are merged, so it can be out of date already.
+3. If this is the link that we dialled, check who has answered, and stop the ping's timer.
+4. Stop here if the sender is a stranger.
+5. Take its role, then its slots, then settle any collision of epochs. Each needs the one before.
+6. Hear its gossip about others.
+
+Redis: clusterProcessPacket.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from lab.node.cluster import (
-    claims,
-    election,
-    epochs,
-    failure,
-    gossip,
-    links,
-    manual_failover,
-    membership,
-)
+from lab.node.cluster.steps.chapters import Chapters
 from lab.node.cluster.view import Peer
-from lab.node.server import pubsub
+from lab.protocol.host import Closed
 from lab.protocol.messages import (
-    FAILING,
-    HANDSHAKE,
-    MASTER,
     MEET,
-    NOFAILOVER,
+    PING,
+    PONG,
     Claim,
-    Contact,
     Failure,
     Gossip,
     Message,
@@ -31,156 +35,113 @@ from lab.protocol.messages import (
     Publication,
 )
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
-PING, PONG = MessageType.PING, MessageType.PONG  # looking up an enum member is slow
+@dataclass(slots=True, eq=False)
+class Inbox:
+    cluster: Chapters
+    on_publication: Callable[[Publication, bool], object]  # and whether it is for a shard
 
+    def on_link_change(self, socket: int, change: object) -> None:
+        links = self.cluster.links
+        if isinstance(change, Closed):
+            links.hang_up(socket)
+        elif peer := links.sockets[socket]:
+            self.cluster.gossip.greet(peer)
 
-def on_link_up(node: Node, peer: Peer) -> None:
-    """Greet at once. An unanswered ping keeps its time, or redialling would hide a failure."""
-    if peer.flags & MEET:
-        peer.flags &= ~MEET
-        gossip.send(node, peer.link, MessageType.MEET)
-    else:
-        unanswered_since_ms = peer.ping_sent_ms
-        gossip.ping(node, peer)
-        peer.ping_sent_ms = unanswered_since_ms or peer.ping_sent_ms
+    def on_message(self, socket: int, message: Message) -> None:
+        cluster = self.cluster
+        links, view = cluster.links, cluster.view
+        links.received[message.type] += 1
+        sender = links.sockets[socket]
+        if sender is None or sender.flags.handshake:
+            sender = links.identify(socket, message)
 
+        if sender:  # Step 1.
+            sender.heard_ms, sender.offset = links.clock.now_ms, message.offset
+            if (
+                message.current_epoch > view.current_epoch
+                or message.config_epoch > sender.config_epoch
+            ):
+                cluster.epochs.hear(sender, message)
+            if message.paused and sender is view.myself.master:
+                cluster.manual.hear_pause(message.offset)
 
-def on_message(node: Node, socket: int, message: Message) -> None:
-    node.bus.received[message.type] += 1
-    sender = node.bus.links[socket]
-    if sender is None or sender.flags & HANDSHAKE:
-        sender = _identify(node, socket, message)
-    if sender:
-        _read_header(node, sender, message)
+        if type(message.body) is Gossip:
+            self._on_heartbeat(socket, sender, message, message.body)
+        elif sender:  # anything else from a stranger is ignored
+            self._on_errand(socket, sender, message)
 
-    body = message.body
-    if isinstance(body, Gossip):
-        _on_heartbeat(node, socket, sender, message, body)
-    elif sender is None:
-        return  # only a heartbeat is taken from a stranger
-    elif isinstance(body, Failure):
-        failure.on_fail_message(node, sender, body, message.cause)
-    elif isinstance(body, Claim):
-        claims.on_update(node, body, message.cause)
-    elif isinstance(body, Publication):
-        pubsub.deliver(node, body, sharded=message.type is MessageType.PUBLISHSHARD)
-    elif message.type is MessageType.FAILOVER_AUTH_REQUEST:
-        election.on_vote_request(node, sender, message)
-    elif message.type is MessageType.FAILOVER_AUTH_ACK:
-        election.on_vote(node, sender, message)
-    elif message.type is MessageType.MFSTART:
-        manual_failover.on_start_request(node, sender, socket, message.cause)
+    def _on_heartbeat(
+        self, socket: int, sender: Peer | None, message: Message, body: Gossip
+    ) -> None:
+        cluster, type_ = self.cluster, message.type
+        links, membership, myself = cluster.links, cluster.membership, cluster.view.myself
+        far_end = links.sockets[socket]
+        we_dialled = far_end is not None and far_end.link == socket
 
+        if type_ is not PONG:  # Step 2. Anyone gets an answer, but only MEET admits a stranger.
+            if type_ is MEET or not myself.contact.ip:
+                membership.learn_my_ip()
+            if type_ is MEET and sender is None:
+                membership.hear_meet(links.claimed_contact(socket, message), message.cause)
+            cluster.gossip.send(socket, PONG)
 
-def _identify(node: Node, socket: int, message: Message) -> Peer | None:
-    sender = node.view.peers.get(message.sender)
-    if sender and node.bus.links[socket] is None:
-        links.hang_up(node, sender.inbound_link)
-        sender.inbound_link, sender.inbound_created_ms = socket, node.now_ms
-        node.bus.links[socket] = sender
-    return sender
+        if far_end and we_dialled:  # Step 3.
+            if far_end.id != message.sender and not membership.confirm_identity(far_end, message):
+                return
+            if type_ is PONG:
+                cluster.gossip.hear_pong(far_end)
 
-
-def _read_header(node: Node, sender: Peer, message: Message) -> None:
-    view = node.view
-    sender.heard_ms = node.now_ms
-    sender.offset = message.offset
-    if message.current_epoch > view.current_epoch or message.config_epoch > sender.config_epoch:
-        view.current_epoch = max(view.current_epoch, message.current_epoch)
-        sender.config_epoch = max(sender.config_epoch, message.config_epoch)
-        node.view_changed(health=False)
-    if message.paused and sender is view.myself.master:
-        manual_failover.on_master_paused(node, message.offset)
-
-
-def _on_heartbeat(
-    node: Node, socket: int, sender: Peer | None, message: Message, body: Gossip
-) -> None:
-    linked = node.bus.links[socket]
-    dialled = linked if linked and linked.link == socket else None
-    if message.type is not PONG:
-        _answer(node, socket, sender, message)
-    if dialled:
-        if dialled.id != message.sender and not _settle_identity(node, dialled, sender, message):
+        if sender is None or sender is myself:  # Step 4.
             return
-        if message.type is PONG:
-            dialled.pong_ms, dialled.ping_sent_ms = node.now_ms, 0
-            if dialled.flags & FAILING:
-                failure.on_pong_from_suspect(node, dialled)
-    if sender is None or sender is node.view.myself:
-        return
+        if sender.flags.nofailover != message.flags.nofailover:
+            sender.flags = sender.flags.but(nofailover=message.flags.nofailover)
+        if type_ is PING and not we_dialled:
+            membership.check_address(sender, socket, message)
 
-    if (sender.flags ^ message.flags) & NOFAILOVER:
-        sender.flags ^= NOFAILOVER
-    if message.type is PING and not dialled:
-        _check_address(node, sender, socket, message)
-    _merge_role(node, sender, message)
-    _merge_slots(node, sender, message)
-    gossip.merge(node, sender, body.entries)
-    if body.extensions != sender.labels:
-        membership.merge_extensions(node, sender, body.extensions)
+        if message.master_id:  # Step 5.
+            self._on_replica_header(sender, message)
+        else:
+            self._on_master_header(sender, message)
 
+        cluster.gossip.hear(sender, body.entries)  # Step 6.
+        if body.extensions != sender.labels:
+            membership.hear_extensions(sender, body.extensions)
 
-def _answer(node: Node, socket: int, sender: Peer | None, message: Message) -> None:
-    """Everyone gets a PONG, but only MEET makes a stranger a member."""
-    myself, is_meet = node.view.myself, message.type is not PING
-    if (is_meet or not myself.contact.ip) and not node.settings.announce_ip:
-        myself.contact = myself.contact._replace(ip=node.host.ip)
-        node.view_changed(health=False)
-    if is_meet and sender is None:
-        membership.start_handshake(node, _contact_of(node, socket, message), 0, message.cause)
-    gossip.send(node, socket, PONG)
+    def _on_master_header(self, sender: Peer, message: Message) -> None:
+        cluster, epoch, myself = self.cluster, message.config_epoch, self.cluster.view.myself
+        if not sender.flags.master:
+            cluster.view.make_master(sender)
+        if message.slots != sender.slots:
+            cluster.claims.merge(sender, epoch, message.slots, message.cause)
+            cluster.claims.correct_if_outdated(sender, epoch, message.slots)
+        if epoch == myself.config_epoch and myself.flags.master:
+            cluster.epochs.resolve_collision(sender, message.cause)
 
+    def _on_replica_header(self, sender: Peer, message: Message) -> None:
+        """A replica repeats its master's claim. That is never merged, but it can be corrected."""
+        view, claims = self.cluster.view, self.cluster.claims
+        master = view.peers.get(message.master_id)
+        if sender.flags.master:
+            claims.hear_demotion(sender, master, message)
+        if master and sender.master is not master:
+            view.set_master_of(sender, master)
+        if sender.master and message.slots != sender.master.slots:
+            claims.correct_if_outdated(sender, message.config_epoch, message.slots)
 
-def _settle_identity(node: Node, dialled: Peer, known: Peer | None, message: Message) -> bool:
-    """The answer bears another id than the one we dialled. Whether to read on."""
-    if not dialled.flags & HANDSHAKE:
-        membership.lose_address(node, dialled)
-        return False
-    if known:
-        _check_address(node, known, dialled.link, message)
-        membership.remove(node, dialled)
-        return False
-    membership.finish_handshake(node, dialled, message)
-    return True
-
-
-def _contact_of(node: Node, socket: int, message: Message) -> Contact:
-    ip, port, bus_port = message.contact
-    return Contact(ip or node.host.remote_ip(socket), port, bus_port)
-
-
-def _check_address(node: Node, sender: Peer, socket: int, message: Message) -> None:
-    ip, port, bus_port = message.contact
-    if (ip or node.host.remote_ip(socket), port, bus_port) != sender.contact:
-        membership.change_address(node, sender, _contact_of(node, socket, message), "direct")
-
-
-def _merge_role(node: Node, sender: Peer, message: Message) -> None:
-    view = node.view
-    if not message.master_id:
-        if not sender.flags & MASTER:
-            view.note_master(sender)
-            node.view_changed()
-        return
-    master = view.peers.get(message.master_id)
-    if sender.flags & MASTER:
-        claims.on_demotion(node, sender, master, message.config_epoch, message.cause)
-    if master and sender.master is not master:
-        sender.follow(master)
-        sender.join_shard(master.labels.shard_id)
-        node.view_changed(health=False)
-
-
-def _merge_slots(node: Node, sender: Peer, message: Message) -> None:
-    myself, from_master = node.view.myself, sender.flags & MASTER
-    owner = sender if from_master else sender.master
-    if owner and owner.slots != message.slots:
-        if from_master:
-            claims.merge(node, sender, message.config_epoch, message.slots, message.cause)
-        claims.correct_if_outdated(node, sender, message.config_epoch, message.slots)
-    if from_master and myself.flags & MASTER and message.config_epoch == myself.config_epoch:
-        epochs.resolve_collision(node, sender, message.cause)
+    def _on_errand(self, socket: int, sender: Peer, message: Message) -> None:
+        """A packet that is sent for one purpose, and carries no gossip."""
+        cluster = self.cluster
+        match message.type, message.body:
+            case _, Failure() as failure:
+                cluster.failure.hear_fail(sender, failure, message.cause)
+            case _, Claim() as claim:
+                cluster.claims.hear_update(claim, message.cause)
+            case type_, Publication() as publication:
+                self.on_publication(publication, type_ is MessageType.PUBLISHSHARD)
+            case MessageType.FAILOVER_AUTH_REQUEST, _:
+                cluster.voter.hear_request(sender, message)
+            case MessageType.FAILOVER_AUTH_ACK, _:
+                cluster.election.hear_vote(sender, message)
+            case MessageType.MFSTART, _:
+                cluster.manual.hear_request(sender, socket, message.cause)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from ipaddress import ip_address
 
-from lab.node.cluster import epochs, manual_failover, membership, roles
+from lab.node.cluster.manual_failover import Mode
 from lab.node.commands.arguments import SYNTAX_ERROR, integer, unknown_form
 from lab.node.commands.cluster.reports import known_peer
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import command
-from lab.protocol.events import Kind
+from lab.node.server.execution import Call
 from lab.protocol.messages import BUS_PORT_OFFSET, Contact
 from lab.protocol.replies import OK, Reply, Status, as_text
 
@@ -31,48 +31,49 @@ def meet(call: Call, ip: bytes, port_word: bytes, *bus_word: bytes) -> Reply:
         address = ip_address(as_text(ip))
     except ValueError:
         raise invalid from None
-    membership.meet(call.node, Contact(str(address), port, bus_port))
+    call.server.cluster.membership.meet(Contact(str(address), port, bus_port))
     return OK
 
 
 @command("CLUSTER FORGET node-id", "Remove a node and ban it for a minute.", arity=3, flags=ADMIN)
 def forget(call: Call, node_id: bytes) -> Reply:
-    node, myself = call.node, call.node.view.myself
-    if as_text(node_id) not in node.view.peers and membership.is_banned(node, as_text(node_id)):
+    server, myself = call.server, call.server.cluster.view.myself
+    name = as_text(node_id)
+    if name not in server.cluster.view.peers and name in server.cluster.membership.bans():
         return OK
     peer = known_peer(call, node_id)
     if peer is myself:
         raise CommandError("ERR I tried hard but I can't forget myself...")
     if peer is myself.master:
         raise CommandError("ERR Can't forget my master!")
-    membership.forget(node, peer)
+    server.cluster.membership.forget(peer)
     return OK
 
 
 @command("CLUSTER REPLICATE node-id", "Become a replica of a master.", arity=3, flags=ADMIN)
 def replicate(call: Call, node_id: bytes) -> Reply:
-    master, myself = known_peer(call, node_id), call.node.view.myself
+    master, myself = known_peer(call, node_id), call.server.cluster.view.myself
     if master is myself:
         raise CommandError("ERR Can't replicate myself")
-    if master.is_replica:
+    if master.flags.replica:
         raise CommandError("ERR I can only replicate a master, not a replica.")
-    if myself.is_master and (myself.slots or len(call.db)):
+    if myself.flags.master and (myself.slots or len(call.db)):
         raise CommandError("ERR To set a master the node must be empty and without assigned slots.")
-    roles.become_replica(call.node, master, "command")
+    call.server.cluster.roles.become_replica(master, "command")
     return OK
 
 
 @command("CLUSTER FAILOVER [FORCE|TAKEOVER]", "Promote this replica.", arity=-2, flags=ADMIN)
 def failover(call: Call, *option: bytes) -> Reply:
-    mode = _one_of(call, option, "force", "takeover") or "plain"
-    myself = call.node.view.myself
-    if myself.is_master:
+    mode = Mode(_one_of(call, option, Mode.FORCE, Mode.TAKEOVER) or Mode.PLAIN)
+    myself = call.server.cluster.view.myself
+    if myself.flags.master:
         raise CommandError("ERR You should send CLUSTER FAILOVER to a replica")
     if myself.master is None:
         raise CommandError("ERR I'm a replica but my master is unknown to me")
-    if mode == "plain" and (myself.master.has_failed or not myself.master.link):
+    if mode is Mode.PLAIN and (myself.master.flags.fail or not myself.master.link):
         raise CommandError("ERR Master is down or failed, please use CLUSTER FAILOVER FORCE")
-    manual_failover.request(call.node, myself.master, mode)
+    call.server.cluster.election.on_failover_command(myself.master, mode)
     return OK
 
 
@@ -84,21 +85,21 @@ def failover(call: Call, *option: bytes) -> Reply:
 )
 def reset(call: Call, *option: bytes) -> Reply:
     hard = _one_of(call, option, "hard", "soft") == "hard"
-    if call.node.view.myself.is_master and len(call.db):
+    if call.server.cluster.view.myself.flags.master and len(call.db):
         raise CommandError("ERR CLUSTER RESET can't be called with master nodes containing keys")
-    roles.reset(call.node, hard)
+    call.server.cluster.roles.reset(hard=hard)
     return OK
 
 
 @command("CLUSTER BUMPEPOCH", "Take a new config epoch, unasked.", arity=2, flags=ADMIN)
 def bump_epoch(call: Call) -> Reply:
-    word = "BUMPED" if epochs.bump(call.node, "command") else "STILL"
-    return Status(f"{word} {call.node.view.myself.config_epoch}")
+    word = "BUMPED" if call.server.cluster.epochs.bump("command") else "STILL"
+    return Status(f"{word} {call.server.cluster.view.myself.config_epoch}")
 
 
 @command("CLUSTER SET-CONFIG-EPOCH epoch", "Give a new node its epoch.", arity=3, flags=ADMIN)
 def set_config_epoch(call: Call, word: bytes) -> Reply:
-    epoch, view = integer(word), call.node.view
+    epoch, view = integer(word), call.server.cluster.view
     if epoch < 0:
         raise CommandError(f"ERR Invalid config epoch specified: {epoch}")
     if len(view.peers) > 1:
@@ -108,16 +109,13 @@ def set_config_epoch(call: Call, word: bytes) -> Reply:
         )
     if view.myself.config_epoch:
         raise CommandError("ERR Node config epoch is already non-zero")
-    view.myself.config_epoch = epoch
-    view.current_epoch = max(view.current_epoch, epoch)
-    call.node.record(Kind.EPOCH_BUMPED, reason="set", old=0, epoch=epoch)
-    call.node.view_changed()
+    call.server.cluster.epochs.set_first(epoch)
     return OK
 
 
 @command("CLUSTER SAVECONFIG", "Write nodes.conf now.", arity=2, flags=ADMIN)
 def save_config(call: Call) -> Reply:
-    call.node.view_changed(health=False)
+    call.server.cluster.view.must_save()
     return OK
 
 

@@ -8,14 +8,13 @@ whole command.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING
 
 from lab.node.commands.arguments import SYNTAX_ERROR, integer
-from lab.node.replication import master
-from lab.node.server.call import Call, CommandError, Waiter
-from lab.node.server.client import Client
+from lab.node.errors import CommandError
+from lab.node.server.client import Client, Standstill, Waiter
 from lab.node.server.command_table import KeyRange, command
+from lab.node.server.execution import Call
+from lab.node.server.services import Services
 from lab.node.store.dump import dump
 from lab.protocol.events import Kind
 from lab.protocol.host import Answer, Channel, Closed, Connected, Request
@@ -23,15 +22,13 @@ from lab.protocol.messages import Address
 from lab.protocol.replies import OK, Argv, Error, Reply, Status, as_text
 from lab.protocol.slots import key_slot
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
-
 DEFAULT_TIMEOUT_MS = 1000
 OPTION_WORDS = {b"copy": 1, b"replace": 1, b"auth": 2, b"auth2": 3}
 
 
 @dataclass
-class Migration(Waiter):
+class KeyTransfer(Standstill):
+    server: Services
     client: Client
     target: Address
     socket: int
@@ -45,40 +42,39 @@ class Migration(Waiter):
     replies: list[Reply] = field(default_factory=list)
     outcome: Reply = None
 
-    def poll(self, node: Node, client: Client) -> Reply | Waiter:
+    def poll(self) -> Reply | Waiter:
         return self.outcome or self
 
-    def receive(self, node: Node, payload: object) -> None:
-        self.heard_ms = node.now_ms
+    def receive(self, payload: object) -> None:
+        self.heard_ms = self.server.clock.now_ms
         if isinstance(payload, Connected):
             self.connected = True
         elif isinstance(payload, Answer):
             self.replies.append(payload.reply)
             if len(self.replies) == self.preamble + len(self.keys):
-                self.finish(node)
+                self.finish()
         else:
             self.refused = isinstance(payload, Closed) and payload.refused
-            self.finish(node)
+            self.finish()
 
-    def wait(self, node: Node) -> None:
+    def wait(self) -> None:
         """Block the node until the timeout, and then again if the target has spoken meanwhile."""
-        left_ms = self.heard_ms + self.timeout_ms - node.now_ms
+        left_ms = self.heard_ms + self.timeout_ms - self.server.clock.now_ms
         if left_ms > 0:
-            node.host.wait_only_for(self.socket, left_ms, partial(self.wait, node))
+            self.server.host.wait_only_for(self.socket, left_ms, self.wait)
         else:
-            self.finish(node)
+            self.finish()
 
-    def finish(self, node: Node) -> None:
+    def finish(self) -> None:
         """With all the replies, or with those that came before the timeout."""
-        node.blocked = None
-        node.host.close(self.socket)
-        node.host.resume()
+        server = self.server
+        server.connections.standstill = None
+        server.host.close(self.socket)
+        server.host.resume()
         preamble, results = self.replies[: self.preamble], self.replies[self.preamble :]
         errors = [reply for reply in self.replies if isinstance(reply, Error)]
         if not any(isinstance(reply, Error) for reply in preamble):
-            self._let_go(
-                node, [k for k, reply in zip(self.keys, results, strict=False) if reply == OK]
-            )
+            self._let_go([k for k, reply in zip(self.keys, results, strict=False) if reply == OK])
         if errors:
             self.outcome = Error(f"ERR Target instance replied with error: {errors[0].text}")
         elif self.refused:  # Redis notices only when it tries to write
@@ -90,24 +86,24 @@ class Migration(Waiter):
         else:
             self.outcome = OK
 
-    def _let_go(self, node: Node, arrived: list[bytes]) -> None:
+    def _let_go(self, arrived: list[bytes]) -> None:
         if not arrived:
             return
-        slot = key_slot(arrived[0])
-        node.record(
+        server, slot = self.server, key_slot(arrived[0])
+        server.witness.record(
             Kind.KEYS_MIGRATED,
             self.target,
             "copied" if self.keep else "moved",
-            [node.view.open_causes.get(slot, 0)],
+            [server.cluster.slot_migration.open_causes.get(slot, 0)],
             keys=len(arrived),
             first_key=arrived[0],
             slot=slot,
         )
         if not self.keep:
             for key in arrived:
-                node.db.delete(key)
-            master.propagate(node, [(b"DEL", *arrived)])
-            self.client.written_offset = node.replication.offset
+                server.db.delete(key)
+            server.master.propagate([(b"DEL", *arrived)])
+            self.client.written_offset = server.stream.offset
 
 
 def _split_options(argv: Argv) -> tuple[dict[bytes, Argv], Argv | None]:
@@ -141,7 +137,7 @@ def _keys_of(argv: Argv) -> Argv:
 def migrate(
     call: Call, host: bytes, port: bytes, key: bytes, db: bytes, timeout: bytes, *_: bytes
 ) -> Reply | Waiter:
-    node = call.node
+    server = call.server
     options, listed = _split_options(call.argv)
     if any(name not in OPTION_WORDS for name in options):
         raise CommandError(SYNTAX_ERROR)
@@ -160,22 +156,22 @@ def migrate(
         raise CommandError("ERR the lab cannot run MIGRATE inside a transaction or a script")
 
     target = Address(as_text(host), int(port) if port.isdigit() and len(port) < 6 else 0)
-    socket = node.host.connect(target, Channel.CLIENT)
-    restore = b"RESTORE-ASKING" if node.settings.cluster_enabled else b"RESTORE"
+    socket = server.host.connect(target, Channel.CLIENT)
+    restore = b"RESTORE-ASKING" if server.settings.cluster_enabled else b"RESTORE"
     replace = [b"REPLACE"] if b"replace" in options else []
     for argv in preamble:
-        node.host.send(socket, Request(argv))
+        server.outlet.send(socket, Request(argv))
     for name, value in found:
         deadline_ms = call.db.deadlines.get(name)
-        ttl_ms = 0 if deadline_ms is None else max(deadline_ms - node.now_ms, 1)
-        stamp = call.db.stamps.get(name, 0) if node.settings.cluster_enabled else None
-        argv = [restore, name, b"%d" % ttl_ms, dump(value), *replace]
-        node.host.send(socket, Request(argv, stamp=stamp))
+        ttl_ms = 0 if deadline_ms is None else max(deadline_ms - server.clock.now_ms, 1)
+        request = Request([restore, name, b"%d" % ttl_ms, dump(value), *replace])
+        server.witness.exported(name, request)
+        server.outlet.send(socket, request)
 
     keys = [name for name, _ in found]
     keep = b"copy" in options
-    node.blocked = Migration(
-        call.client, target, socket, keys, keep, len(preamble), timeout_ms, node.now_ms
+    transfer = server.connections.standstill = KeyTransfer(
+        server, call.client, target, socket, keys, keep, len(preamble), timeout_ms, call.db.now_ms
     )
-    node.blocked.wait(node)
-    return node.blocked
+    transfer.wait()
+    return transfer

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from lab.node.cluster import failure, routing
 from lab.node.cluster.view import Peer, View
 from lab.node.commands.arguments import integer
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import command, container
-from lab.protocol.messages import FAIL, HANDSHAKE, PFAIL, flag_names
+from lab.node.server.execution import Call
+from lab.node.server.services import Services
 from lab.protocol.replies import Reply, Verbatim, as_bytes, as_text
 from lab.protocol.slots import NO_SLOTS, SLOT_COUNT, SlotSet, key_slot
 
-if TYPE_CHECKING:
-    from lab.node.node import Node
-
-container("CLUSTER", "Look at or change the cluster.", group="cluster")
+CLUSTER = container("CLUSTER", "Look at or change the cluster.")
 
 # In the order of their type numbers.
 MESSAGE_NAMES = (
@@ -27,7 +23,7 @@ MESSAGE_NAMES = (
 
 
 def known_peer(call: Call, node_id: bytes, error: str = "ERR Unknown node {}") -> Peer:
-    if peer := call.node.view.peers.get(as_text(node_id)):
+    if peer := call.server.cluster.view.peers.get(as_text(node_id)):
         return peer
     raise CommandError(error.format(as_text(node_id)))
 
@@ -39,7 +35,7 @@ def describe(view: View, peer: Peer) -> str:
     fields = [
         peer.id,
         f"{ip}:{port}@{bus_port}{hostname}",
-        flag_names(peer.flags),
+        str(peer.flags),
         peer.master.id if peer.master else "-",
         f"{peer.ping_sent_ms} {peer.pong_ms} {(peer.master or peer).config_epoch}",
         "connected" if peer.link or peer is view.myself else "disconnected",
@@ -54,7 +50,7 @@ def describe(view: View, peer: Peer) -> str:
 
 @command("CLUSTER NODES", "List the nodes as this one sees them.", arity=2, flags="stale")
 def nodes(call: Call) -> Reply:
-    view = call.node.view
+    view = call.server.cluster.view
     return Verbatim(as_bytes("".join(describe(view, peer) + "\n" for peer in view.roster)))
 
 
@@ -62,18 +58,18 @@ def nodes(call: Call) -> Reply:
 @command("CLUSTER SLAVES node-id", "The old name of REPLICAS.", arity=3, flags="admin stale")
 def replicas(call: Call, node_id: bytes) -> Reply:
     master = known_peer(call, node_id)
-    if master.is_replica:
+    if master.flags.replica:
         raise CommandError("ERR The specified node is not a master")
-    return [as_bytes(describe(call.node.view, replica)) for replica in master.replicas]
+    return [as_bytes(describe(call.server.cluster.view, replica)) for replica in master.replicas]
 
 
 @command("CLUSTER INFO", "Show the cluster's state and counters.", arity=2, flags="stale")
 def info(call: Call) -> Reply:
-    node, view = call.node, call.node.view
-    failed = sum(len(owner.slots) for owner in view.owners if owner.flags & FAIL)
-    suspect = sum(len(owner.slots) for owner in view.owners if owner.flags & PFAIL)
+    server, view = call.server, call.server.cluster.view
+    failed = sum(len(owner.slots) for owner in view.owners if owner.flags.fail)
+    suspect = sum(len(owner.slots) for owner in view.owners if owner.flags.pfail)
     fields = {
-        "cluster_state": "ok" if node.health.ok else "fail",
+        "cluster_state": "ok" if server.cluster.health.ok else "fail",
         "cluster_slots_assigned": len(view.assigned),
         "cluster_slots_ok": len(view.assigned) - failed - suspect,
         "cluster_slots_pfail": suspect,
@@ -83,7 +79,10 @@ def info(call: Call) -> Reply:
         "cluster_current_epoch": view.current_epoch,
         "cluster_my_epoch": (view.myself.master or view.myself).config_epoch,
     }
-    for direction, counts in (("sent", node.bus.sent), ("received", node.bus.received)):
+    for direction, counts in (
+        ("sent", server.cluster.links.sent),
+        ("received", server.cluster.links.received),
+    ):
         for name, count in zip(MESSAGE_NAMES, counts, strict=True):
             if count:
                 fields[f"cluster_stats_messages_{name}_{direction}"] = count
@@ -94,12 +93,12 @@ def info(call: Call) -> Reply:
 
 @command("CLUSTER MYID", "Show this node's id.", arity=2, flags="stale")
 def my_id(call: Call) -> Reply:
-    return call.node.view.myself.id.encode()
+    return call.server.cluster.view.myself.id.encode()
 
 
 @command("CLUSTER MYSHARDID", "Show this node's shard id.", arity=2, flags="stale")
 def my_shard_id(call: Call) -> Reply:
-    return call.node.view.myself.labels.shard_id.encode()
+    return call.server.cluster.view.myself.labels.shard_id.encode()
 
 
 @command("CLUSTER KEYSLOT key", "Show a key's slot.", arity=3, flags="stale")
@@ -131,49 +130,51 @@ def get_keys_in_slot(call: Call, slot_word: bytes, count_word: bytes) -> Reply:
     flags="admin stale",
 )
 def count_failure_reports(call: Call, node_id: bytes) -> Reply:
-    return len(failure.live_reports(call.node, known_peer(call, node_id)))
+    return len(call.server.cluster.failure.doubts(known_peer(call, node_id)))
 
 
 @command("CLUSTER SLOTS", "Map slot ranges to nodes, for clients.", arity=2, flags="loading stale")
 def slots(call: Call) -> Reply:
-    node = call.node
-    ranges = {span: owner for owner in node.view.owners for span in owner.slots.ranges()}
+    server = call.server
+    ranges = {span: owner for owner in server.cluster.view.owners for span in owner.slots.ranges()}
     return [
-        [*span, *(_slots_entry(node, peer) for peer in _serving(node, ranges[span]))]
+        [*span, *(_slots_entry(server, peer) for peer in _serving(server, ranges[span]))]
         for span in sorted(ranges)
     ]
 
 
-def _serving(node: Node, master: Peer) -> list[Peer]:
+def _serving(server: Services, master: Peer) -> list[Peer]:
     """A replica whose offset is still zero is taken to be loading, and is left out."""
-    return [master, *(r for r in master.replicas if not r.has_failed and _offset(node, r))]
+    return [master, *(r for r in master.replicas if not r.flags.fail and _offset(server, r))]
 
 
-def _offset(node: Node, peer: Peer) -> int:
-    return node.replication.offset if peer is node.view.myself else peer.offset
+def _offset(server: Services, peer: Peer) -> int:
+    return server.stream.offset if peer is server.cluster.view.myself else peer.offset
 
 
-def _slots_entry(node: Node, peer: Peer) -> Reply:
-    preferred = node.settings.preferred_endpoint
+def _slots_entry(server: Services, peer: Peer) -> Reply:
+    preferred = server.settings.preferred_endpoint
     others = {}
     if preferred != "ip":
         others[b"ip"] = as_bytes(peer.contact.ip)
     if preferred != "hostname" and peer.labels.hostname:
         others[b"hostname"] = as_bytes(peer.labels.hostname)
-    endpoint = None if preferred == "unknown-endpoint" else as_bytes(routing.endpoint(node, peer))
+    endpoint = (
+        None if preferred == "unknown-endpoint" else as_bytes(server.cluster.router.endpoint(peer))
+    )
     return [endpoint, peer.contact.port, peer.id.encode(), others]
 
 
 @command("CLUSTER SHARDS", "List each shard's slots and nodes.", arity=2, flags="loading stale")
 def shards(call: Call) -> Reply:
     members: dict[str, list[Peer]] = {}
-    for peer in call.node.view.roster:
-        if not peer.flags & HANDSHAKE:
+    for peer in call.server.cluster.view.roster:
+        if not peer.flags.handshake:
             members.setdefault(peer.labels.shard_id, []).append(peer)
     return [
         {
             b"slots": [end for span in _shard_slots(shard).ranges() for end in span],
-            b"nodes": [_shard_entry(call.node, peer) for peer in shard],
+            b"nodes": [_shard_entry(call.server, peer) for peer in shard],
         }
         for shard in members.values()
     ]
@@ -181,21 +182,21 @@ def shards(call: Call) -> Reply:
 
 def _shard_slots(shard: list[Peer]) -> SlotSet:
     """Redis finds the master through a working member, so a dead shard is listed with no slots."""
-    return next(((p.master or p).slots for p in shard if not p.has_failed), NO_SLOTS)
+    return next(((p.master or p).slots for p in shard if not p.flags.fail), NO_SLOTS)
 
 
-def _shard_entry(node: Node, peer: Peer) -> Reply:
-    offset = _offset(node, peer)
-    loading = peer.is_replica and not offset
+def _shard_entry(server: Services, peer: Peer) -> Reply:
+    offset = _offset(server, peer)
+    loading = peer.flags.replica and not offset
     return {
         b"id": peer.id.encode(),
         **({b"port": peer.contact.port} if peer.contact.port else {}),
         b"ip": as_bytes(peer.contact.ip),
-        b"endpoint": as_bytes(routing.endpoint(node, peer)),
+        b"endpoint": as_bytes(server.cluster.router.endpoint(peer)),
         **({b"hostname": as_bytes(peer.labels.hostname)} if peer.labels.hostname else {}),
-        b"role": b"replica" if peer.is_replica else b"master",
+        b"role": b"replica" if peer.flags.replica else b"master",
         b"replication-offset": offset,
-        b"health": b"fail" if peer.has_failed else b"loading" if loading else b"online",
+        b"health": b"fail" if peer.flags.fail else b"loading" if loading else b"online",
     }
 
 
@@ -210,7 +211,7 @@ def links(call: Call) -> Reply:
             b"send-buffer-allocated": 0,  # the simulated network takes everything at once
             b"send-buffer-used": 0,
         }
-        for peer in call.node.view.roster
+        for peer in call.server.cluster.view.roster
         for direction, socket, created_ms in (
             (b"to", peer.link, peer.link_created_ms),
             (b"from", peer.inbound_link, peer.inbound_created_ms),

@@ -3,8 +3,9 @@
 from lab.node.commands.arguments import SYNTAX_ERROR, integer, integer_between, keyword
 from lab.node.commands.data.strings import MAX_STRING_BYTES, overwrite, string_span
 from lab.node.commands.data.typed_values import find_string
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import FIRST_KEY, command
+from lab.node.server.execution import Call
 from lab.protocol.replies import Reply
 
 

@@ -12,8 +12,9 @@ from lab.node.commands.arguments import (
 from lab.node.commands.data.expiry import has_passed
 from lab.node.commands.data.sampling import pick
 from lab.node.commands.data.typed_values import NO_SUCH_KEY, delete_everywhere
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import ALL_KEYS, FIRST_KEY, TWO_KEYS, command
+from lab.node.server.execution import Call
 from lab.node.store.dump import dump, undump
 from lab.node.store.patterns import selects
 from lab.node.store.values import TYPE_NAMES, Value, copy_of
@@ -200,7 +201,7 @@ def restore(call: Call, key: bytes, ttl: bytes, payload: bytes, *words: bytes) -
     if (time_ms := integer(ttl)) < 0:
         raise CommandError("ERR Invalid TTL value, must be >= 0")
     value = undump(payload)
-    call.node.host.stall(len(payload) // RESTORED_BYTES_PER_MS)
+    call.server.host.stall(len(payload) // RESTORED_BYTES_PER_MS)
     deadline_ms = time_ms if b"ABSTTL" in given else call.db.now_ms + time_ms
     if not time_ms or deadline_ms > MAX_INTEGER:  # in Redis, an overflowed time never comes
         _place(call, key, value, None)

@@ -15,8 +15,9 @@ from lab.node.commands.arguments import (
     wrong_arity,
 )
 from lab.node.commands.data.typed_values import NO_SUCH_KEY, find, read, save
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import FIRST_KEY, TWO_KEYS, command
+from lab.node.server.execution import Call
 from lab.node.store.values import List
 from lab.protocol.replies import NO_ARRAY, OK, Argv, Reply
 

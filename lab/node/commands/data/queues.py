@@ -13,7 +13,6 @@ from typing import Any
 from lab.node.commands.arguments import (
     MAX_INTEGER,
     SYNTAX_ERROR,
-    CountedKeys,
     integer_between,
     key_count,
     keyword,
@@ -22,9 +21,11 @@ from lab.node.commands.arguments import (
 from lab.node.commands.data.lists import LEFT, RIGHT, lmove, pop_elements
 from lab.node.commands.data.sorted_sets import MAX, MIN, pop_entries
 from lab.node.commands.data.typed_values import find
+from lab.node.errors import CommandError
 from lab.node.server.blocking import BlockedOnKeys
-from lab.node.server.call import Call, CommandError, Waiter
-from lab.node.server.command_table import TWO_KEYS, KeyRange, command
+from lab.node.server.client import Waiter
+from lab.node.server.command_table import TWO_KEYS, CountedKeys, KeyRange, command
+from lab.node.server.execution import Call
 from lab.node.store.floats import long_double, rounded
 from lab.node.store.values import List, SortedSet
 from lab.protocol.replies import NO_ARRAY, Argv, Reply
@@ -46,7 +47,7 @@ def _deadline_ms(call: Call, timeout: bytes) -> int:
 
 
 def _wait(call: Call, keys: Argv, deadline_ms: int, refusal: Reply = NO_ARRAY) -> Reply | Waiter:
-    return BlockedOnKeys(call.argv, keys, deadline_ms, NO_ARRAY) if call.may_block else refusal
+    return BlockedOnKeys(call, keys, deadline_ms, NO_ARRAY) if call.may_block else refusal
 
 
 def _pop_first(call: Call, keys: Argv, end: bytes, count: int | None = None) -> Reply:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from lab.node.commands.arguments import MAX_INTEGER, at_most_one, integer_between, keyword
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
+from lab.node.server.execution import Call
 from lab.protocol.replies import Argv
 
 # Redis streams a reply of any length. Here it would have to fit in the one process's memory.
@@ -19,7 +20,7 @@ Item = TypeVar("Item")
 
 
 def _below(call: Call, limit: int) -> int:
-    return int(call.node.rng.random() * limit)
+    return int(call.server.rng.random() * limit)
 
 
 def pick(call: Call, items: Sequence[Item]) -> Item | None:

@@ -14,8 +14,9 @@ from typing import Any
 
 from lab.node.commands.arguments import SYNTAX_ERROR, integer, options
 from lab.node.commands.data.typed_values import read
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import FIRST_KEY, command
+from lab.node.server.execution import Call
 from lab.node.store.indexes import CHECKSUMS, ByArrival, ByChecksum, Indexed, checksum
 from lab.node.store.patterns import selects
 from lab.node.store.values import TYPE_NAMES, Hash, Set, SortedSet

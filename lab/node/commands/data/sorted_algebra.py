@@ -10,19 +10,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 
-from lab.node.commands.arguments import (
-    SYNTAX_ERROR,
-    CountedKeys,
-    command_name,
-    integer,
-    keyword,
-    options,
-)
+from lab.node.commands.arguments import SYNTAX_ERROR, command_name, integer, keyword, options
 from lab.node.commands.data.sets import count_shared, counting_limit
 from lab.node.commands.data.sorted_sets import listing
 from lab.node.commands.data.typed_values import read, save
-from lab.node.server.call import Call, CommandError
-from lab.node.server.command_table import FIRST_KEY, command
+from lab.node.errors import CommandError
+from lab.node.server.command_table import FIRST_KEY, CountedKeys, command
+from lab.node.server.execution import Call
 from lab.node.store.floats import double
 from lab.node.store.values import Set, SortedSet
 from lab.protocol.replies import Argv, Reply

@@ -5,7 +5,8 @@ A missing key reads as an empty collection, and a collection that becomes empty 
 
 from typing import TypeVar
 
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
+from lab.node.server.execution import Call
 from lab.node.store.values import Collection, String
 
 WRONG_TYPE = "WRONGTYPE Operation against a key holding the wrong kind of value"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from lab.node.commands.arguments import unknown_form
-from lab.node.server import pubsub
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
+from lab.node.server.client import Scope
 from lab.node.server.command_table import ALL_KEYS, FIRST_KEY, command, container
-from lab.node.server.pubsub import Scope
+from lab.node.server.execution import Call
 from lab.node.store.patterns import matches
 from lab.protocol.messages import Publication
 from lab.protocol.replies import Argv, Reply, Several
@@ -67,7 +67,7 @@ def sunsubscribe(call: Call, *channels: bytes) -> Reply:
 
 @command("PUBLISH channel message", "Send a message to every node.", arity=3, flags=PUBLISHES)
 def publish(call: Call, channel: bytes, message: bytes) -> Reply:
-    return pubsub.publish(call.node, call.client, Publication(channel, message), sharded=False)
+    return call.server.pubsub.publish(call.client, Publication(channel, message), sharded=False)
 
 
 @command(
@@ -78,10 +78,10 @@ def publish(call: Call, channel: bytes, message: bytes) -> Reply:
     keys=FIRST_KEY,
 )
 def spublish(call: Call, channel: bytes, message: bytes) -> Reply:
-    return pubsub.publish(call.node, call.client, Publication(channel, message), sharded=True)
+    return call.server.pubsub.publish(call.client, Publication(channel, message), sharded=True)
 
 
-container("PUBSUB", "Look at this node's subscribers.", group="pub/sub")
+PUBSUB = container("PUBSUB", "Look at this node's subscribers.")
 
 
 @command("PUBSUB CHANNELS [pattern]", "List the channels in use here.", arity=-2, flags=LOOKS)
@@ -108,28 +108,32 @@ def shard_numsub(call: Call, *channels: bytes) -> Reply:
 
 @command("PUBSUB NUMPAT", "Count the patterns in use here.", arity=2, flags=LOOKS)
 def numpat(call: Call) -> Reply:
-    return len(call.node.audiences[Scope.PATTERN])
+    return len(call.server.pubsub.audiences[Scope.PATTERN])
 
 
 def _join(call: Call, scope: Scope, names: Argv) -> Reply:
-    return Several(pubsub.subscribe(call.node, call.client, scope, name) for name in names)
+    return Several(call.server.pubsub.subscribe(call.client, scope, name) for name in names)
 
 
 def _leave(call: Call, scope: Scope, names: Argv) -> Reply:
     """With no names, leave them all. With none to leave, confirm a nil."""
     leaving: list[bytes | None] = list(names or call.client.subscriptions.get(scope, ()))
     return Several(
-        pubsub.unsubscribe(call.node, call.client, scope, name) for name in leaving or [None]
+        call.server.pubsub.unsubscribe(call.client, scope, name) for name in leaving or [None]
     )
 
 
 def _in_use(call: Call, scope: Scope, pattern: Argv) -> Reply:
     if len(pattern) > 1:
         raise unknown_form(call.argv)
-    return [name for name in call.node.audiences[scope] if not pattern or matches(pattern[0], name)]
+    return [
+        name
+        for name in call.server.pubsub.audiences[scope]
+        if not pattern or matches(pattern[0], name)
+    ]
 
 
 def _listeners(call: Call, scope: Scope, names: Argv) -> Reply:
-    audiences = call.node.audiences[scope]
+    audiences = call.server.pubsub.audiences[scope]
     counts = [(name, len(audiences[name].clients) if name in audiences else 0) for name in names]
     return [field for count in counts for field in count]

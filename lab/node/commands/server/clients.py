@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from lab.node.commands.arguments import SYNTAX_ERROR, integer, integer_between, options
-from lab.node.commands.server.info import REDIS_VERSION
-from lab.node.server import dispatch
-from lab.node.server.call import Call, CommandError
-from lab.node.server.client import Client
+from lab.node.errors import CommandError
+from lab.node.server.client import Client, Scope
 from lab.node.server.command_table import command, container
-from lab.node.server.pubsub import Scope
+from lab.node.server.execution import Call
+from lab.node.server.services import Services
 from lab.protocol.replies import OK, Reply, Status, Verbatim, as_bytes, as_text
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 GREETS = "noscript loading stale fast no_auth allow_busy"
 OWN = "noscript loading stale"
@@ -33,7 +28,7 @@ KILL_FILTERS = dict.fromkeys([b"ID", b"TYPE", b"ADDR", b"LADDR", b"USER", b"SKIP
     flags=GREETS,
 )
 def hello(call: Call, *words: bytes) -> Reply:
-    node, client, protocol = call.node, call.client, call.client.protocol
+    server, client, protocol = call.server, call.client, call.client.protocol
     if words:
         protocol = integer(words[0], "ERR Protocol version is not an integer or out of range")
     if protocol not in (2, 3):
@@ -49,12 +44,12 @@ def hello(call: Call, *words: bytes) -> Reply:
     _log_in(user)
     client.protocol, client.name = protocol, name
     return {
-        b"server": b"redis",
-        b"version": REDIS_VERSION.encode(),
+        b"server": server.dialect.product.encode(),
+        b"version": server.dialect.version.encode(),
         b"proto": protocol,
         b"id": client.id,
-        b"mode": b"cluster" if node.settings.cluster_enabled else b"standalone",
-        b"role": b"replica" if node.replication.upstream else b"master",
+        b"mode": b"cluster" if server.settings.cluster_enabled else b"standalone",
+        b"role": b"replica" if server.replica.upstream else b"master",
         b"modules": [],
     }
 
@@ -81,12 +76,12 @@ def quit_(call: Call, *_: bytes) -> Reply:
 @command("RESET", "Make the connection as good as new.", arity=1, flags=GREETS)
 def reset(call: Call) -> Reply:
     client = call.client
-    dispatch.release(call.node, client)
+    call.server.connections.release(client)
     client.protocol, client.name, client.asking, client.readonly = 2, b"", False, False
     return Status("RESET")
 
 
-container("CLIENT", "Look at or change connections.", group="connection")
+CLIENT = container("CLIENT", "Look at or change connections.")
 
 
 @command("CLIENT ID", "Show this connection's number.", arity=2, flags=OWN)
@@ -119,12 +114,12 @@ def set_info(call: Call, attribute: bytes, value: bytes) -> Reply:
 
 @command("CLIENT INFO", "Describe this connection.", arity=2, flags=OWN)
 def info(call: Call) -> Reply:
-    return Verbatim(_describe(call.node, call.client))
+    return Verbatim(_describe(call.server, call.client))
 
 
 @command("CLIENT LIST [TYPE type|ID id [id ...]]", "Describe connections.", arity=-2, flags=ADMIN)
 def list_(call: Call, *words: bytes) -> Reply:
-    clients = list(call.node.clients.values())
+    clients = list(call.server.connections.clients.values())
     if len(words) == 2 and words[0].lower() == b"type":
         clients = list(filter(_of_type(words[1]), clients))
     elif len(words) > 1 and words[0].lower() == b"id":
@@ -132,7 +127,7 @@ def list_(call: Call, *words: bytes) -> Reply:
         clients = [client for wanted in ids for client in clients if client.id == wanted]
     elif words:
         raise CommandError(SYNTAX_ERROR)
-    return Verbatim(b"".join(_describe(call.node, client) for client in clients))
+    return Verbatim(b"".join(_describe(call.server, client) for client in clients))
 
 
 @command(
@@ -142,16 +137,18 @@ def list_(call: Call, *words: bytes) -> Reply:
     flags=ADMIN,
 )
 def kill(call: Call, *words: bytes) -> Reply:
-    node, by_address = call.node, len(words) == 1
+    server, by_address = call.server, len(words) == 1
     if by_address:
         words = (b"ADDR", words[0], b"SKIPME", b"no")
     tests = {b"SKIPME": _kill_test(call, b"SKIPME", b"yes")}
     tests |= {name: _kill_test(call, name, word) for name, (word,) in options(words, KILL_FILTERS)}
-    doomed = [c for c in node.clients.values() if all(test(c) for test in tests.values())]
+    doomed = [
+        c for c in server.connections.clients.values() if all(test(c) for test in tests.values())
+    ]
     for client in doomed:
         client.closing = True
         if client is not call.client:
-            dispatch.disconnect(node, client)
+            server.connections.disconnect(client)
     if by_address and not doomed:
         raise CommandError("ERR No such client")
     return OK if by_address else len(doomed)
@@ -167,9 +164,9 @@ def _kill_test(call: Call, name: bytes, word: bytes) -> Callable[[Client], bool]
                 raise CommandError("ERR the lab cannot kill replication links this way: try :cut")
             return _of_type(word)
         case b"ADDR":
-            return lambda client: _address(call.node, client) == as_text(word)
+            return lambda client: _address(call.server, client) == as_text(word)
         case b"LADDR":
-            return lambda _: _local_address(call.node) == as_text(word)
+            return lambda _: _local_address(call.server) == as_text(word)
         case b"USER":
             if word != b"default":
                 raise CommandError(f"ERR No such user '{as_text(word)}'")
@@ -196,32 +193,32 @@ def _one_word(word: bytes, what: str) -> bytes:
     return word
 
 
-def _address(node: Node, client: Client) -> str:
+def _address(server: Services, client: Client) -> str:
     """A simulated connection has no port at the client's end, so its number stands for one."""
     port = EPHEMERAL_PORTS[client.id % len(EPHEMERAL_PORTS)]
-    return f"{node.host.remote_ip(client.socket)}:{port}"
+    return f"{server.host.remote_ip(client.socket)}:{port}"
 
 
-def _local_address(node: Node) -> str:
-    return f"{node.host.ip}:{node.settings.port}"
+def _local_address(server: Services) -> str:
+    return f"{server.host.ip}:{server.settings.port}"
 
 
-def _describe(node: Node, client: Client) -> bytes:
+def _describe(server: Services, client: Client) -> bytes:
     flags = {
         "P": client.subscriptions,
         "x": client.transaction,
-        "b": client in node.parked,
+        "b": client in server.connections.parked,
         "d": client.watched_key_changed,
         "r": client.readonly,
     }
     fields = {
         "id": client.id,
-        "addr": _address(node, client),
-        "laddr": _local_address(node),
+        "addr": _address(server, client),
+        "laddr": _local_address(server),
         "fd": client.socket,
         "name": as_text(client.name),
-        "age": (node.now_ms - client.connected_ms) // 1000,
-        "idle": (node.now_ms - max(client.active_ms, client.connected_ms)) // 1000,
+        "age": (server.clock.now_ms - client.connected_ms) // 1000,
+        "idle": (server.clock.now_ms - max(client.active_ms, client.connected_ms)) // 1000,
         "flags": "".join(letter for letter, is_set in flags.items() if is_set) or "N",
         "db": 0,
         **{f"{s.value.decode()}sub": len(client.subscriptions.get(s, ())) for s in Scope},

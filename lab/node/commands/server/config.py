@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lab.node.cluster import membership
-from lab.node.cluster.steps import cron
+from lab.node.cluster.gossip import ping_interval_ms
 from lab.node.commands.arguments import SYNTAX_ERROR
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import command, container
-from lab.node.server.unmodelled import is_real_setting, lacking
-from lab.node.settings import OPTIONS, SettingError
+from lab.node.server.execution import Call
+from lab.node.server.services import Services
+from lab.node.settings import OPTIONS, SettingError, Settings
 from lab.node.store.patterns import matches
 from lab.protocol.events import Kind
 from lab.protocol.replies import OK, Reply, as_bytes, as_text
 
-container("CONFIG", "Read or change settings.", group="server")
+CONFIG = container("CONFIG", "Read or change settings.")
 
 FLAGS = "admin noscript loading stale"
 
@@ -43,12 +43,12 @@ MIN_BACKLOG_BYTES = 16 * 1024
 
 @command("CONFIG GET pattern [pattern ...]", "Read settings.", arity=-3, flags=FLAGS)
 def get(call: Call, *patterns: bytes) -> Reply:
-    values = {name: call.node.settings.get(name) for name in OPTIONS} | FIXED
+    values = {name: call.server.settings.get(name) for name in OPTIONS} | FIXED
     found: dict[bytes, Reply] = {}
     for pattern in patterns:
         exact = as_text(pattern).lower()
-        if exact not in values and is_real_setting(exact):
-            raise lacking(f"the setting '{exact}'")
+        if exact not in values and call.server.dialect.is_real_setting(exact):
+            raise call.server.dialect.lacking(f"the setting '{exact}'")
         for name, value in values.items():
             if name == exact or (
                 name != HIDDEN and matches(pattern, name.encode(), ignore_case=True)
@@ -61,7 +61,7 @@ def get(call: Call, *patterns: bytes) -> Reply:
 def set_(call: Call, *words: bytes) -> Reply:
     if len(words) % 2:
         raise CommandError(SYNTAX_ERROR)
-    node, settings = call.node, replace(call.node.settings)
+    server, settings = call.server, replace(call.server.settings)
     changes = list(zip(map(as_text, words[::2]), map(as_text, words[1::2]), strict=True))
     changes = [(name, value) for name, value in changes if FIXED.get(name.lower()) != value.lower()]
     named = []
@@ -69,8 +69,8 @@ def set_(call: Call, *words: bytes) -> Reply:
         if name.lower() not in OPTIONS:
             if name.lower() in IMMUTABLE:
                 raise _failure(name, "can't set immutable config")
-            if is_real_setting(name.lower()):
-                raise lacking(f"changing '{name.lower()}'")
+            if call.server.dialect.is_real_setting(name.lower()):
+                raise call.server.dialect.lacking(f"changing '{name.lower()}'")
             raise CommandError(
                 f"ERR Unknown option or number of arguments for CONFIG SET - '{name}'"
             )
@@ -87,31 +87,37 @@ def set_(call: Call, *words: bytes) -> Reply:
     if "repl-backlog-size" in named:
         settings.backlog_bytes = max(settings.backlog_bytes, MIN_BACKLOG_BYTES)
 
-    was_appending, node.settings = node.settings.appendonly, settings
-    if settings.appendonly != was_appending:
-        node.host.disk.append_only_file = node.db if settings.appendonly else node.db.snapshot()
-    for option in (OPTIONS[name][1] for name in named):
-        cause = node.record(Kind.CONFIGURED, name=option.name, value=settings.get(option.name))
-        if option.name == "cluster-require-full-coverage":
-            node.health.relief_cause = cause
-    if settings.cluster_enabled:
-        membership.announce_myself(node)
-        cron.choose_peers_to_watch(node)
-        node.view_changed(health=False)
+    _apply(server, settings, [OPTIONS[name][1].name for name in named])
     return OK
+
+
+def _apply(server: Services, settings: Settings, names: list[str]) -> None:
+    cluster, was_appending = server.cluster, server.settings.appendonly
+    server.settings.adopt(settings)
+    if settings.appendonly and not was_appending:
+        server.disk.start_appending(server.db)
+    elif was_appending and not settings.appendonly:
+        server.disk.stop_appending()
+    for name in names:
+        cause = server.witness.record(Kind.CONFIGURED, name=name, value=settings.get(name))
+        if name == "cluster-require-full-coverage":
+            cluster.view.relief_cause = cause
+    if settings.cluster_enabled:
+        cluster.membership.describe_myself()
+        cluster.watchlist.renew(server.clock.now_ms, ping_interval_ms(settings))
+        cluster.view.must_save()
 
 
 @command("CONFIG REWRITE", "Keep the current settings across restarts.", arity=2, flags=FLAGS)
 def rewrite(call: Call) -> Reply:
-    call.node.host.disk.redis_conf = replace(call.node.settings)
+    call.server.disk.write_settings(call.server.settings)
     return OK
 
 
 @command("CONFIG RESETSTAT", "Zero the counters in INFO.", arity=2, flags=FLAGS)
 def reset_statistics(call: Call) -> Reply:
-    node = call.node
-    node.connections_received = node.commands_processed = 0
-    node.replication.full_syncs = node.replication.partial_syncs = 0
+    call.server.connections.reset_statistics()
+    call.server.master.reset_statistics()
     return OK
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from lab.node.commands.arguments import MAX_INTEGER, integer, integer_between, wrong_arity
-from lab.node.replication import master
+from lab.node.errors import CommandError
+from lab.node.replication.master import ACK_REQUEST
 from lab.node.server.blocking import AwaitingReplicas
-from lab.node.server.call import Call, CommandError, Waiter
+from lab.node.server.client import Waiter
 from lab.node.server.command_table import command
-from lab.node.server.unmodelled import lacking
+from lab.node.server.execution import Call
 from lab.protocol.replies import OK, Reply, Status
 
 FAST = "loading stale fast"
@@ -32,10 +33,10 @@ def echo(call: Call, message: bytes) -> Reply:
 def select(call: Call, index: bytes) -> Reply:
     if not (number := integer_between(index, -(2**31), 2**31 - 1)):
         return OK
-    if call.node.settings.cluster_enabled:
+    if call.server.settings.cluster_enabled:
         raise CommandError("ERR SELECT is not allowed in cluster mode")
     if number in range(REDIS_DATABASES):
-        raise lacking(f"database {number}")
+        raise call.server.dialect.lacking(f"database {number}")
     raise CommandError("ERR DB index is out of range")
 
 
@@ -59,8 +60,8 @@ def readwrite(call: Call) -> Reply:
 
 @command("WAIT replicas timeout", "Wait until replicas have this connection's writes.", arity=3)
 def wait(call: Call, replicas: bytes, timeout: bytes) -> Reply | Waiter:
-    node = call.node
-    if node.replication.upstream:
+    server = call.server
+    if server.replica.upstream:
         raise CommandError(
             "ERR WAIT cannot be used with replica instances. Please also note that since "
             "Redis 4.0 if a replica is configured to be writable (which is not the default) "
@@ -70,12 +71,14 @@ def wait(call: Call, replicas: bytes, timeout: bytes) -> Reply | Waiter:
     timeout_ms = integer(timeout, "ERR timeout is not an integer or out of range")
     if timeout_ms < 0:
         raise CommandError("ERR timeout is negative")
-    if node.now_ms + timeout_ms > MAX_INTEGER:
+    if server.clock.now_ms + timeout_ms > MAX_INTEGER:
         raise CommandError("ERR timeout is out of range")
-    deadline_ms = timeout_ms and node.now_ms + timeout_ms
-    waiter = AwaitingReplicas(wanted, call.client.written_offset, deadline_ms)
-    if (count := waiter.acknowledged(node)) >= wanted or not call.may_block:
+    deadline_ms = timeout_ms and server.clock.now_ms + timeout_ms
+    waiter = AwaitingReplicas(call, wanted, call.client.written_offset, deadline_ms)
+    if (count := server.master.replicas_with(waiter.offset)) >= wanted or not call.may_block:
         return count
-    if not node.writes_paused:  # the offset must stand still during a manual failover
-        master.feed(node, master.ACK_REQUEST)
+    if (
+        not server.cluster.manual.pauses_writes
+    ):  # the offset must stand still during a manual failover
+        server.master.feed(ACK_REQUEST)
     return waiter

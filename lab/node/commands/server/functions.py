@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from lab.node.server.call import Call, CommandError
+from lab.node.errors import CommandError
 from lab.node.server.command_table import command, container
+from lab.node.server.execution import Call
 from lab.node.store.dump import sealed
 from lab.protocol.replies import OK, Reply
 
 EMPTY_LIBRARY = sealed(b"")
 
-container("FUNCTION", "The library of functions, which is always empty here.", group="scripts")
+FUNCTION = container("FUNCTION", "The library of functions, which is always empty here.")
 
 
 @command("FUNCTION LIST", "List the functions.", arity=-2, flags="noscript")

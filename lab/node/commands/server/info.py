@@ -3,112 +3,113 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from lab.node.replication import master
 from lab.node.replication.replica import Upstream
-from lab.node.server.call import Call
 from lab.node.server.command_table import command
+from lab.node.server.execution import Call
+from lab.node.server.services import Services
 from lab.protocol.replies import Reply, Verbatim, as_bytes, as_text
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
-
-REDIS_VERSION = "7.2.11"
 
 Section = dict[str, object]
 
 
-def _server(node: Node) -> Section:
-    uptime_s = (node.now_ms - node.started_ms) // 1000
+def _server(server: Services) -> Section:
+    uptime_s = (server.clock.now_ms - server.run.started_ms) // 1000
     return {
-        "redis_version": REDIS_VERSION,
-        "redis_mode": "cluster" if node.settings.cluster_enabled else "standalone",
+        "redis_version": server.dialect.version,
+        "redis_mode": "cluster" if server.settings.cluster_enabled else "standalone",
         "arch_bits": 64,
-        "run_id": node.run_id,
-        "tcp_port": node.settings.port,
-        "server_time_usec": node.now_ms * 1000,
+        "run_id": server.run.id,
+        "tcp_port": server.settings.port,
+        "server_time_usec": server.clock.now_ms * 1000,
         "uptime_in_seconds": uptime_s,
         "uptime_in_days": uptime_s // 86400,
         "hz": 10,
     }
 
 
-def _clients(node: Node) -> Section:
-    return {"connected_clients": len(node.clients), "blocked_clients": len(node.parked)}
-
-
-def _persistence(node: Node) -> Section:
-    return {"loading": 0, "aof_enabled": int(node.settings.appendonly)}
-
-
-def _stats(node: Node) -> Section:
+def _clients(server: Services) -> Section:
     return {
-        "total_connections_received": node.connections_received,
-        "total_commands_processed": node.commands_processed,
-        "sync_full": node.replication.full_syncs,
-        "sync_partial_ok": node.replication.partial_syncs,
+        "connected_clients": len(server.connections.clients),
+        "blocked_clients": len(server.connections.parked),
     }
 
 
-def _replication(node: Node) -> Section:
-    state, settings = node.replication, node.settings
-    section: Section = {"role": "slave" if state.upstream else "master"}
-    if state.upstream:
-        section |= _upstream(node, state.upstream)
-    section["connected_slaves"] = len(state.replicas)
+def _persistence(server: Services) -> Section:
+    return {"loading": 0, "aof_enabled": int(server.settings.appendonly)}
+
+
+def _stats(server: Services) -> Section:
+    return {
+        "total_connections_received": server.connections.accepted,
+        "total_commands_processed": server.connections.commands_processed,
+        "sync_full": server.master.full_syncs,
+        "sync_partial_ok": server.master.partial_syncs,
+    }
+
+
+def _replication(server: Services) -> Section:
+    stream, settings = server.stream, server.settings
+    section: Section = {"role": "slave" if server.replica.upstream else "master"}
+    if server.replica.upstream:
+        section |= _upstream(server, server.replica.upstream)
+    section["connected_slaves"] = len(server.master.replicas)
     if settings.min_replicas and settings.min_replicas_lag_s:
-        section["min_slaves_good_slaves"] = master.good_replicas(node)
-    for number, replica in enumerate(state.replicas.values()):
-        lag_s = master.lag_s(replica, node.now_ms) if replica.online else 0
+        section["min_slaves_good_slaves"] = server.master.good_replicas()
+    for number, replica in enumerate(server.master.replicas.values()):
+        lag_s = replica.lag_s(server.clock.now_ms) if replica.online else 0
         section[f"slave{number}"] = (
             f"ip={replica.address.host},port={replica.address.port},"
             f"state={'online' if replica.online else 'wait_bgsave'},"
             f"offset={replica.acked_offset},lag={lag_s}"
         )
-    has_backlog = state.backlog is not None
+    has_backlog = stream.backlog is not None
     return section | {
         "master_failover_state": "no-failover",
-        "master_replid": state.history_id,
-        "master_replid2": state.previous_id or "0" * 40,
-        "master_repl_offset": state.offset,
-        "second_repl_offset": state.previous_until + 1 if state.previous_id else -1,
+        "master_replid": stream.history_id,
+        "master_replid2": stream.previous_id or "0" * 40,
+        "master_repl_offset": stream.offset,
+        "second_repl_offset": stream.previous_until + 1 if stream.previous_id else -1,
         "repl_backlog_active": int(has_backlog),
         "repl_backlog_size": settings.backlog_bytes,
-        "repl_backlog_first_byte_offset": state.offset - state.backlog_bytes + has_backlog,
-        "repl_backlog_histlen": state.backlog_bytes,
+        "repl_backlog_first_byte_offset": stream.offset - stream.backlog_bytes + has_backlog,
+        "repl_backlog_histlen": stream.backlog_bytes,
     }
 
 
-def _upstream(node: Node, upstream: Upstream) -> Section:
-    state, now_s = node.replication, node.now_ms // 1000
+def _upstream(server: Services, upstream: Upstream) -> Section:
+    stream, now_s = server.stream, server.clock.now_ms // 1000
     section: Section = {
         "master_host": upstream.address.host,
         "master_port": upstream.address.port,
         "master_link_status": "up" if upstream.in_sync else "down",
         "master_last_io_seconds_ago": now_s - upstream.heard_ms // 1000 if upstream.in_sync else -1,
         "master_sync_in_progress": 0,
-        "slave_read_repl_offset": state.offset,
-        "slave_repl_offset": state.offset,
+        "slave_read_repl_offset": stream.offset,
+        "slave_repl_offset": stream.offset,
     }
     if not upstream.in_sync:
-        down_s = now_s - state.down_since_ms // 1000 if state.down_since_ms else -1
+        down_s = (
+            now_s - server.replica.down_since_ms // 1000 if server.replica.down_since_ms else -1
+        )
         section["master_link_down_since_seconds"] = down_s
     return section | {"slave_priority": 100, "slave_read_only": 1, "replica_announced": 1}
 
 
-def _cluster(node: Node) -> Section:
-    return {"cluster_enabled": int(node.settings.cluster_enabled)}
+def _cluster(server: Services) -> Section:
+    return {"cluster_enabled": int(server.settings.cluster_enabled)}
 
 
-def _keyspace(node: Node) -> Section:
-    ttls_ms = [max(deadline_ms - node.now_ms, 0) for deadline_ms in node.db.deadlines.values()]
+def _keyspace(server: Services) -> Section:
+    ttls_ms = [
+        max(deadline_ms - server.clock.now_ms, 0) for deadline_ms in server.db.deadlines.values()
+    ]
     average_ms = sum(ttls_ms) // (len(ttls_ms) or 1)
-    summary = f"keys={len(node.db)},expires={len(ttls_ms)},avg_ttl={average_ms}"
-    return {"db0": summary} if len(node.db) else {}
+    summary = f"keys={len(server.db)},expires={len(ttls_ms)},avg_ttl={average_ms}"
+    return {"db0": summary} if len(server.db) else {}
 
 
-SECTIONS: dict[str, Callable[[Node], Section]] = {
+SECTIONS: dict[str, Callable[[Services], Section]] = {
     "server": _server,
     "clients": _clients,
     "persistence": _persistence,
@@ -124,7 +125,7 @@ def info(call: Call, *words: bytes) -> Reply:
     wanted = {as_text(word).lower() for word in words}
     everything = not wanted or wanted & {"all", "default", "everything"}
     blocks = [
-        f"# {name.title()}\r\n" + "".join(f"{k}:{v}\r\n" for k, v in section(call.node).items())
+        f"# {name.title()}\r\n" + "".join(f"{k}:{v}\r\n" for k, v in section(call.server).items())
         for name, section in SECTIONS.items()
         if everything or name in wanted
     ]
@@ -133,15 +134,15 @@ def info(call: Call, *words: bytes) -> Reply:
 
 @command("ROLE", "Show the role and offset.", arity=1, flags="noscript loading stale fast")
 def role(call: Call) -> Reply:
-    state = call.node.replication
-    if upstream := state.upstream:
+    server, stream = call.server, call.server.stream
+    if upstream := server.replica.upstream:
         host, port = upstream.address
         if upstream.in_sync:
-            return [b"slave", as_bytes(host), port, b"connected", state.offset]
+            return [b"slave", as_bytes(host), port, b"connected", stream.offset]
         return [b"slave", as_bytes(host), port, b"handshake" if upstream.socket else b"connect", -1]
     replicas = [
         [as_bytes(str(field)) for field in (*replica.address, replica.acked_offset)]
-        for replica in state.replicas.values()
+        for replica in server.master.replicas.values()
         if replica.online
     ]
-    return [b"master", state.offset, replicas]
+    return [b"master", stream.offset, replicas]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lab.node.commands.arguments import SYNTAX_ERROR, CountedKeys, keyword
-from lab.node.server.call import Call, CommandError
-from lab.node.server.command_table import COMMANDS, Command, add_help, command, lookup
+from lab.node.commands.arguments import SYNTAX_ERROR, keyword
+from lab.node.errors import CommandError
+from lab.node.server.command_table import Command, CountedKeys, command
+from lab.node.server.execution import Call
 from lab.node.store.patterns import matches
 from lab.protocol.replies import Argv, Members, Reply, Status
 
@@ -17,25 +18,22 @@ CATEGORY_OF_FLAG = {"readonly": "read", "admin": "admin", "write": "write", "blo
 
 @command("COMMAND", "Describe every command.", arity=-1, flags=FLAGS)
 def command_(call: Call) -> Reply:
-    return [_info(row) for row in COMMANDS.values()]
-
-
-add_help("COMMAND")
+    return [_info(row) for row in call.server.dialect.commands.values()]
 
 
 @command("COMMAND COUNT", "Count the commands.", arity=2, flags=FLAGS)
 def count(call: Call) -> Reply:
-    return len(COMMANDS)
+    return len(call.server.dialect.commands)
 
 
 @command("COMMAND INFO [name ...]", "Show commands' arity, flags and keys.", arity=-2, flags=FLAGS)
 def info(call: Call, *names: bytes) -> Reply:
-    return [_info(row) if row else None for row in _named(names)]
+    return [_info(row) if row else None for row in _named(call, names)]
 
 
 @command("COMMAND DOCS [name ...]", "Show what commands are for.", arity=-2, flags=FLAGS)
 def docs(call: Call, *names: bytes) -> Reply:
-    return {row.name.encode(): _docs(row) for row in _named(names) if row}
+    return {row.name.encode(): _docs(row) for row in _named(call, names) if row}
 
 
 @command(
@@ -45,7 +43,7 @@ def docs(call: Call, *names: bytes) -> Reply:
     flags=FLAGS,
 )
 def list_(call: Call, *words: bytes) -> Reply:
-    rows = list(every_row())
+    rows = list(call.server.dialect.commands.rows())
     if words:
         if len(words) != 3 or words[0].lower() != b"filterby":
             raise CommandError(SYNTAX_ERROR)
@@ -61,7 +59,7 @@ def list_(call: Call, *words: bytes) -> Reply:
 
 @command("COMMAND GETKEYS command [arg ...]", "Pick out a command's keys.", arity=-3, flags=FLAGS)
 def get_keys(call: Call, *argv: bytes) -> Reply:
-    row = lookup(argv)
+    row = call.server.dialect.commands.lookup(argv)
     if row is None:
         raise CommandError("ERR Invalid command specified")
     if not (row.keys.first or row.find_keys) or "pubsub" in row.flags:
@@ -74,15 +72,9 @@ def get_keys(call: Call, *argv: bytes) -> Reply:
     return keys
 
 
-def every_row() -> Iterator[Command]:
-    for row in COMMANDS.values():
-        yield row
-        yield from row.subcommands.values()
-
-
-def _named(names: Argv) -> list[Command | None]:
-    rows = {row.name.encode(): row for row in every_row()}
-    return [rows.get(name.lower()) for name in names or list(COMMANDS)]
+def _named(call: Call, names: Argv) -> list[Command | None]:
+    rows = {row.name.encode(): row for row in call.server.dialect.commands.rows()}
+    return [rows.get(name.lower()) for name in names or list(call.server.dialect.commands)]
 
 
 def _info(row: Command) -> Reply:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from lab.node.commands.arguments import SYNTAX_ERROR, amount, at_most_one, keyword, unknown_form
-from lab.node.server.call import Call, CommandError, Waiter
-from lab.node.server.client import Client
+from lab.node.errors import CommandError
+from lab.node.server.client import Waiter
 from lab.node.server.command_table import FIRST_KEY, command
-from lab.node.server.unmodelled import lacking
+from lab.node.server.execution import Call
+from lab.node.server.services import Services
 from lab.protocol.replies import OK, Reply, Status, as_text
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 MAX_SLEEP_S = 86_400
 MAX_POPULATED_KEYS = 1_000_000
@@ -35,20 +33,20 @@ DEBUG_HELP = (
 class Gone(Waiter):
     """The process has ended, so its caller gets only a closed connection."""
 
-    def poll(self, node: Node, client: Client) -> Reply | Waiter:
+    def poll(self) -> Reply | Waiter:
         return self
 
 
 @command("TIME", "Show the simulated time.", arity=1, flags="loading stale fast")
 def time(call: Call) -> Reply:
-    seconds, milliseconds = divmod(call.node.now_ms, 1000)
+    seconds, milliseconds = divmod(call.server.clock.now_ms, 1000)
     return [b"%d" % seconds, b"%d" % (milliseconds * 1000)]
 
 
 @command("SAVE", "Write a snapshot to the node's disk.", arity=1, flags=f"{SAVES} no_multi")
 def save(call: Call) -> Reply:
-    call.node.host.disk.snapshot = call.db.snapshot()
-    call.node.saved_ms = call.node.now_ms
+    call.server.disk.write_snapshot(call.db.snapshot())
+    call.server.run.saved_ms = call.server.clock.now_ms
     return OK
 
 
@@ -62,7 +60,7 @@ def bgsave(call: Call, *words: bytes) -> Reply:
 
 @command("LASTSAVE", "Show when the last snapshot was made.", arity=1, flags="loading stale fast")
 def lastsave(call: Call) -> Reply:
-    return call.node.saved_ms // 1000
+    return call.server.run.saved_ms // 1000
 
 
 @command(
@@ -79,7 +77,7 @@ def shutdown(call: Call, *words: bytes) -> Reply | Waiter:
         raise CommandError(SYNTAX_ERROR)
     if b"SAVE" in given:
         save(call)
-    return _end(call.node)
+    return _end(call.server)
 
 
 @command(
@@ -92,10 +90,10 @@ def debug(call: Call, action: bytes, *words: bytes) -> Reply | Waiter:
     match action.lower(), len(words):
         case b"sleep", 1:
             with suppress(ValueError):  # Redis reads what is not a number as zero
-                call.node.host.stall(round(min(max(float(words[0]), 0), MAX_SLEEP_S) * 1000))
+                call.server.host.stall(round(min(max(float(words[0]), 0), MAX_SLEEP_S) * 1000))
             return OK
         case b"segfault", _:
-            return _end(call.node)
+            return _end(call.server)
         case b"populate", 1 | 2 | 3:
             return _populate(call, *words)
         case b"help", 0:
@@ -107,9 +105,9 @@ def debug(call: Call, action: bytes, *words: bytes) -> Reply | Waiter:
     )
 
 
-def _end(node: Node) -> Waiter:
-    node.parked.clear()  # so that nobody else is served on the way out
-    node.host.exit()
+def _end(server: Services) -> Waiter:
+    server.connections.parked.clear()  # so that nobody else is served on the way out
+    server.host.exit()
     return Gone()
 
 
@@ -155,6 +153,6 @@ def failover(call: Call, *_: bytes) -> Reply:
 
 
 def _refuse(call: Call, text: str) -> NoReturn:
-    if call.node.settings.cluster_enabled:
+    if call.server.settings.cluster_enabled:
         raise CommandError(f"ERR {text}")
-    raise lacking(f"{as_text(call.argv[0]).upper()} outside cluster mode")
+    raise call.server.dialect.lacking(f"{as_text(call.argv[0]).upper()} outside cluster mode")

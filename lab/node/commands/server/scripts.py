@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from lab.node.cluster import routing
-from lab.node.commands.arguments import CountedKeys, integer
-from lab.node.replication import master
+from lab.node.commands.arguments import integer
+from lab.node.errors import CommandError
 from lab.node.scripting.gate import Gate
-from lab.node.scripting.script import Script, digest, parse
-from lab.node.server.call import Call, CommandError
-from lab.node.server.command_table import command, container
+from lab.node.server.admission import MASTERDOWN
+from lab.node.server.command_table import CountedKeys, command, container
+from lab.node.server.execution import Call
+from lab.node.server.scripts import Script, digest, parse
 from lab.protocol.replies import OK, Argv, Reply
 from lab.protocol.slots import key_slot
 
@@ -40,12 +40,12 @@ def eval_sha(call: Call, sha: bytes, *words: bytes) -> Reply:
     if len(sha) != SHA_LENGTH:
         raise CommandError(NOSCRIPT)
     keys, arguments = _split(*words)
-    if sha.lower() not in call.node.scripts:
+    if sha.lower() not in call.server.scripts:
         raise CommandError(NOSCRIPT)
-    return _run(call, call.node.scripts[sha.lower()], keys, arguments)
+    return _run(call, call.server.scripts[sha.lower()], keys, arguments)
 
 
-container("SCRIPT", "Manage this node's script cache.", group="scripts")
+SCRIPT = container("SCRIPT", "Manage this node's script cache.")
 
 
 @command("SCRIPT LOAD script", "Cache a script on this node.", arity=3, flags="noscript stale")
@@ -55,14 +55,14 @@ def load(call: Call, source: bytes) -> Reply:
 
 @command("SCRIPT EXISTS sha1 [sha1 ...]", "Tell which are cached.", arity=-3, flags="noscript")
 def exists(call: Call, *shas: bytes) -> Reply:
-    return [int(sha.lower() in call.node.scripts) for sha in shas]
+    return [int(sha.lower() in call.server.scripts) for sha in shas]
 
 
 @command("SCRIPT FLUSH [ASYNC|SYNC]", "Empty the cache.", arity=-2, flags="noscript")
 def flush(call: Call, *words: bytes) -> Reply:
     if [word.lower() for word in words] not in ([], [b"sync"], [b"async"]):
         raise CommandError("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
-    call.node.scripts.clear()
+    call.server.scripts.clear()
     return OK
 
 
@@ -86,10 +86,10 @@ def _remember(call: Call, source: bytes) -> Script:
     from lab.node.scripting import sandbox
 
     sha = digest(source)
-    if sha not in call.node.scripts:
+    if sha not in call.server.scripts:
         sandbox.check(script := parse(source))
-        call.node.scripts[sha] = script
-    return call.node.scripts[sha]
+        call.server.scripts[sha] = script
+    return call.server.scripts[sha]
 
 
 def _run(call: Call, script: Script, keys: Argv, arguments: Argv) -> Reply:
@@ -98,11 +98,10 @@ def _run(call: Call, script: Script, keys: Argv, arguments: Argv) -> Reply:
     flags, asked_read_only = script.flags, call.argv[0].lower().endswith(b"_ro")
     if flags is not None:
         _check_promises(call, flags, asked_read_only)
-    elif master.refuses_stale_reads(call.node):
-        return routing.MASTERDOWN
+    elif call.server.replica.refuses_stale_reads:
+        return MASTERDOWN
     gate = Gate(
-        call.node,
-        call.client,
+        call,
         read_only=asked_read_only or "no-writes" in (flags or ()),
         one_slot=flags is not None and "allow-cross-slot-keys" not in flags,
         slot=key_slot(keys[0]) if keys else None,
@@ -111,7 +110,7 @@ def _run(call: Call, script: Script, keys: Argv, arguments: Argv) -> Reply:
 
 
 def _check_promises(call: Call, flags: tuple[str, ...], asked_read_only: bool) -> None:
-    if "no-cluster" in flags and call.node.settings.cluster_enabled:
+    if "no-cluster" in flags and call.server.settings.cluster_enabled:
         raise CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.")
     if asked_read_only and "no-writes" not in flags:
         raise CommandError("ERR Can not execute a script with write flag using *_ro command.")

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from lab.node.server import execution
-from lab.node.server.call import Call, CommandError, Waiter
-from lab.node.server.client import Client, Transaction
+from lab.node.errors import CommandError
+from lab.node.server.client import Transaction, Waiter
 from lab.node.server.command_table import ALL_KEYS, command
-from lab.node.store.keyspace import Watch
+from lab.node.server.execution import Call
 from lab.protocol.replies import NO_ARRAY, OK, Reply
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
 
 FLAGS = "noscript loading stale fast allow_busy"
 
@@ -27,19 +21,20 @@ def multi(call: Call) -> Reply:
 
 @command("EXEC", "Run the queued commands.", arity=1, flags="noscript loading stale skip_slowlog")
 def exec_(call: Call) -> Reply:
-    node, client, transaction = call.node, call.client, call.client.transaction
+    client, transaction = call.client, call.client.transaction
     if transaction is None:
         raise CommandError("ERR EXEC without MULTI")
     spoiled = any(
         watch.spoiled or (call.db.is_expired(key) and not watch.was_expired)
         for key, watch in client.watches.items()
     )
-    abandon(node, client)
+    queued = call.executor.queued_by(client)
+    client.abandon_transaction(call.db)
     if transaction.doomed:
         raise CommandError("EXECABORT Transaction discarded because of previous errors.")
     if spoiled:
         return NO_ARRAY
-    replies = [execution.execute(node, client, *queued) for queued in transaction.queued]
+    replies = [call.executor.execute(client, command, argv) for command, argv in queued]
     return [reply for reply in replies if not isinstance(reply, Waiter)]
 
 
@@ -47,7 +42,7 @@ def exec_(call: Call) -> Reply:
 def discard(call: Call) -> Reply:
     if call.client.transaction is None:
         raise CommandError("ERR DISCARD without MULTI")
-    abandon(call.node, call.client)
+    call.client.abandon_transaction(call.db)
     return OK
 
 
@@ -59,25 +54,11 @@ def watch(call: Call, *keys: bytes) -> Reply:
         raise CommandError("ERR WATCH inside MULTI is not allowed")
     for key in keys:
         if key not in call.client.watches:
-            call.client.watches[key] = Watch(call.db.is_expired(key))
-            call.db.watches.setdefault(key, []).append(call.client.watches[key])
+            call.client.watches[key] = call.db.watch(key)
     return OK
 
 
 @command("UNWATCH", "Stop watching keys.", arity=1, flags=FLAGS)
 def unwatch(call: Call) -> Reply:
-    _drop_watches(call.node, call.client)
+    call.client.unwatch(call.db)
     return OK
-
-
-def abandon(node: Node, client: Client) -> None:
-    client.transaction = None
-    _drop_watches(node, client)
-
-
-def _drop_watches(node: Node, client: Client) -> None:
-    for key, mine in client.watches.items():
-        node.db.watches[key].remove(mine)
-        if not node.db.watches[key]:
-            del node.db.watches[key]
-    client.watches.clear()

@@ -1,16 +1,14 @@
 """The ledger's arithmetic for one key.
 
-Every copy of a key carries a stamp: how many acknowledged writes went into it. A deletion leaves
-the stamp behind, made negative. Stamps travel with the data, to disk, to replicas and through
-MIGRATE. So the writes lost from a key are those that were acknowledged, less the stamp of the copy
-that clients now reach, and no write can be counted twice.
+Each copy of it has a stamp (see `stamps`). So the writes lost from a key are those that were
+acknowledged, less the stamp of the copy that clients now reach, and none is counted twice.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lab.node.store.keyspace import Keyspace
+from lab.sim.observers.ledger.stamps import StampedKeyspace
 
 
 @dataclass(slots=True)
@@ -28,14 +26,14 @@ class Account:
     def closed_at(self, now_ms: int) -> int:
         return self.kept if 0 < self.expires_ms < now_ms else self.closed
 
-    def writes_in(self, db: Keyspace, key: bytes, now_ms: int) -> int:
+    def writes_in(self, db: StampedKeyspace, key: bytes, now_ms: int) -> int:
         return self.writes_behind(db.stamps.get(key, 0), now_ms)
 
     def writes_behind(self, stamp: int, now_ms: int) -> int:
         """A missing key is just what the writes up to its last deletion should have left."""
         return stamp if stamp > 0 else max(-stamp, self.closed_at(now_ms))
 
-    def settle(self, db: Keyspace, key: bytes, now_ms: int) -> int:
+    def settle(self, db: StampedKeyspace, key: bytes, now_ms: int) -> int:
         """Take this copy as the one that clients reach. How many more writes are lost than were."""
         kept = min(self.writes_in(db, key, now_ms), self.acknowledged)
         if key not in db.values:

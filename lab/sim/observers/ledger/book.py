@@ -11,28 +11,27 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from lab.node.node import Node
-from lab.node.store.keyspace import Keyspace
+from lab.node.reading.reading import NodeReading
 from lab.protocol.events import Event, Kind
-from lab.protocol.host import Channel
+from lab.protocol.host import Channel, Request
 from lab.protocol.slots import NO_SLOTS, SlotSet, key_slot
-from lab.protocol.stream import Stamps
+from lab.protocol.stream import Chunk
+from lab.sim.machines.fleet import Fleet
+from lab.sim.machines.server import Server
+from lab.sim.observers.journal import Journal
 from lab.sim.observers.ledger.accounts import Account
 from lab.sim.observers.ledger.custody import Custody, claims_of
-from lab.sim.server import Server
-
-if TYPE_CHECKING:
-    from lab.sim.world import World
+from lab.sim.observers.ledger.stamps import Luggage, StampedKeyspace, stamped
 
 EXAMPLE_KEYS = 5
 LOSSES_KEPT = 1000
 TRICKLE_MS = 1000  # writes that are lost one by one share an event
 FIRST_SWEEP_AT = 10_000
 
-# The steps that can change whose copy counts, and what a loss at each is called.
-STEPS = {
+# The events that can change whose copy counts, and what a loss at each is called.
+MISHAPS = {
     Kind.PROMOTED: "not_replicated",
     Kind.FOLLOWING: "outranked",
     Kind.STARTED: "restarted",
@@ -51,7 +50,7 @@ STEPS = {
 TAKINGS = (Kind.PROMOTED, Kind.SLOTS_ADDED, Kind.SLOT_ASSIGNED)
 
 
-class Step(NamedTuple):
+class Mishap(NamedTuple):
     """Where writes vanished."""
 
     reason: str
@@ -71,17 +70,19 @@ class Batch:
 
 
 class Ledger:
-    def __init__(self, world: World) -> None:
+    def __init__(self, fleet: Fleet, journal: Journal) -> None:
         self.acknowledged = 0
         self.lost = 0
         self.losses: deque[Event] = deque(maxlen=LOSSES_KEPT)  # and recoveries
-        self._world = world
-        self._custody = Custody(world)
+        self._fleet, self._journal, self._clock = fleet, journal, fleet.network.clock
+        self._custody = Custody(fleet.servers)
+        self._in_stream: Luggage[Chunk, list[tuple[bytes, int]]] = Luggage()
+        self._migrating: Luggage[Request, int] = Luggage()
         self._accounts: dict[int, dict[bytes, Account]] = {}  # by slot
         self._opened_accounts, self._sweep_at = 0, FIRST_SWEEP_AT
         self._undecided: dict[Server, SlotSet] = {}  # importing slots with writes not yet judged
         self._to_review: dict[Server, list[Event]] = {}
-        self._batches: dict[tuple[Kind, Step], Batch] = {}
+        self._batches: dict[tuple[Kind, Mishap], Batch] = {}
         self._trickling = False
 
     def lost_keys(self) -> dict[bytes, int]:
@@ -98,15 +99,15 @@ class Ledger:
         return sum(map(self.unreplicated_on, self._custody.held))
 
     def unreplicated_on(self, master: Server) -> int:
-        node, now_ms = master.node or master.last_run, self._world.clock.now_ms
-        if node is None or node.view.myself.is_replica:
+        node, now_ms = master.node or master.last_run, self._clock.now_ms
+        if node is None or node.view.myself.flags.replica:
             return 0
         replicas = [server.node for server in self._custody.replicas_of(master) if server.node]
         if any(_position(replica) == _position(node) for replica in replicas):
             return 0
-        copies = [replica.db for replica in replicas] or [Keyspace()]
+        copies = [stamped(replica.db) for replica in replicas] or [StampedKeyspace()]
         count, theirs = 0, copies[0].stamps
-        for key, stamp in node.db.stamps.items():
+        for key, stamp in stamped(node.db).stamps.items():
             if theirs.get(key) == stamp:
                 continue
             if account := self._accounts.get(key_slot(key), {}).get(key):
@@ -116,16 +117,25 @@ class Ledger:
 
     # What it is told.
 
-    def on_changes(self, server: Server, node: Node, answered: bool, carried: int | None) -> Stamps:
-        """A master has run a command. `carried` is the stamp of a key that came by MIGRATE."""
-        db, custody, acknowledged = node.db, self._custody, answered and carried is None
+    def on_write(
+        self, server: Server, answered: bool, request: Request | None, chunk: Chunk | None
+    ) -> None:
+        """A master has run a command, and sent its replicas this chunk."""
+        node = server.node
+        if not (node and node.settings.cluster_enabled):
+            return
+        # A key that comes by MIGRATE is no new write. It brings the stamp that it had.
+        carried = self._migrating.get(request) if request else None
+        db, custody, acknowledged = stamped(node.db), self._custody, answered and carried is None
         calm = acknowledged and not (custody.restarts or self._to_review or node.view.migrating)
         held = custody.held.get(server, NO_SLOTS) if calm else NO_SLOTS
         stamps, unusual = [], []
         for key, before in db.touched.items():
             slot = key_slot(key)
             account = self._account(slot, key)
-            count = account.writes_behind(before, node.now_ms) if carried is None else carried
+            count = (
+                account.writes_behind(before, self._clock.now_ms) if carried is None else carried
+            )
             if acknowledged:
                 count += 1
                 account.acknowledged += 1
@@ -141,18 +151,26 @@ class Ledger:
             self._judge_write(server, node, key, carried is not None)
         if self._opened_accounts >= self._sweep_at:
             self._sweep()
-        return tuple(stamps)
+        if chunk:
+            self._in_stream[chunk] = stamps
+
+    def on_applied(self, replica: Server, chunk: Chunk) -> None:
+        stamped(replica.data).stamps.update(self._in_stream.get(chunk, ()))
+
+    def on_export(self, source: Server, key: bytes, request: Request) -> None:
+        if source.node and source.node.settings.cluster_enabled:
+            self._migrating[request] = stamped(source.node.db).stamps.get(key, 0)
 
     def on_event(self, server: Server, event_id: int) -> None:
         """Look again once the node has finished what it is doing."""
-        event = self._world.journal.get(event_id)
+        event = self._journal.get(event_id)
         assert event
         if event.kind is Kind.SLOTS_LEARNED and event.facts["previous"] != server.name:
             return
         if event.kind is Kind.STARTED and server.node:
             self._custody.restarts[server] = event_id
         if not self._to_review:
-            self._world.clock.call_at(self._world.clock.now_ms, self.review)
+            self._clock.call_at(self._clock.now_ms, self.review)
         self._to_review.setdefault(server, []).append(event)
 
     def review(self) -> None:
@@ -161,11 +179,11 @@ class Ledger:
             last = events[-1]
             causes: tuple[int, ...] = (last.id,)
             if last.kind is Kind.PROMOTED:  # and whatever kept the writes from the replica
-                faults = self._world.network.faults
+                faults = self._fleet.network.faults
                 causes += (faults.between(last.node, last.subject, Channel.REPLICATION),)
-            step = Step(STEPS[last.kind], last.node, last.subject, causes)
-            self._judge_slots(self._affected(server, events), step)
-            self._judge_abandoned_imports(server, Step("stranded", server.name, "", causes))
+            mishap = Mishap(MISHAPS[last.kind], last.node, last.subject, causes)
+            self._judge_slots(self._affected(server, events), mishap)
+            self._judge_abandoned_imports(server, Mishap("stranded", server.name, "", causes))
             self._end_restarts(last)
         self._report()
 
@@ -188,15 +206,15 @@ class Ledger:
             target = node.view.migrating.get(slot)
             as_planned = target and node.label(target) == event.subject
             if not (event.kind is Kind.KEYS_MIGRATED and as_planned):  # judged as they arrived
-                slots |= SlotSet.span(slot, slot)
+                slots |= SlotSet.single(slot)
         return slots
 
-    def _judge_abandoned_imports(self, server: Server, step: Step) -> None:
+    def _judge_abandoned_imports(self, server: Server, mishap: Mishap) -> None:
         """Becoming a replica, or losing nodes.conf, closes a node's slots with no event."""
         if server.node and server in self._undecided:
             abandoned = self._undecided[server] - SlotSet.of(server.node.view.importing)
             self._undecided[server] -= abandoned
-            self._judge_slots(abandoned, step)
+            self._judge_slots(abandoned, mishap)
 
     def _end_restarts(self, event: Event) -> None:
         custody = self._custody
@@ -208,12 +226,12 @@ class Ledger:
                 continue
             del custody.restarts[server]
             if event.kind is Kind.FULL_SYNC and event.id != started:
-                step = Step("full_sync", event.node, server.name, (event.id, started))
+                mishap = Mishap("full_sync", event.node, server.name, (event.id, started))
             else:
-                step = Step("restarted", server.name, "", (started,))
-            self._judge_slots(slots, step)
+                mishap = Mishap("restarted", server.name, "", (started,))
+            self._judge_slots(slots, mishap)
 
-    def _judge_write(self, server: Server, node: Node, key: bytes, migrated: bool) -> None:
+    def _judge_write(self, server: Server, node: NodeReading, key: bytes, migrated: bool) -> None:
         """The slot may be on the move, or not this node's to write."""
         if self._to_review:
             self.review()
@@ -223,27 +241,29 @@ class Ledger:
         if rival and (taken := custody.take(server, from_stopped=False, from_outranked=True)):
             cause = node.view.myself.claim_cause
             loser = keeper.name if keeper else ""
-            self._judge_slots(taken, Step("outranked", loser, server.name, (cause,)))
+            self._judge_slots(taken, Mishap("outranked", loser, server.name, (cause,)))
             self._report()
             keeper = custody.keeper_of(key, slot, custody.holder_of(slot))
         if not (keeper and keeper.node):
             return
         if migrated:
-            step = Step("migrate_replace", server.name, "", (node.view.open_causes.get(slot, 0),))
+            mishap = Mishap("migrate_replace", server.name, "", (node.open_cause(slot),))
         elif keeper is not server and slot in node.view.importing:
             # It is lost only if the other copy replaces it, or the move is called off.
-            self._undecided[server] = self._undecided.get(server, NO_SLOTS) | SlotSet.of([slot])
+            self._undecided[server] = self._undecided.get(server, NO_SLOTS) | SlotSet.single(slot)
             return
         else:
             cause = keeper.node.view.myself.claim_cause
-            step = Step("replaced_master", server.name, keeper.name, (cause,))
-        if change := self._accounts[slot][key].settle(keeper.node.db, key, node.now_ms):
-            self._note(step, key, change)
+            mishap = Mishap("replaced_master", server.name, keeper.name, (cause,))
+        if change := self._accounts[slot][key].settle(
+            stamped(keeper.node.db), key, self._clock.now_ms
+        ):
+            self._note(mishap, key, change)
             if not self._trickling:
                 self._report_trickle()
 
-    def _judge_slots(self, slots: SlotSet, step: Step) -> None:
-        custody, now_ms = self._custody, self._world.clock.now_ms
+    def _judge_slots(self, slots: SlotSet, mishap: Mishap) -> None:
+        custody, now_ms = self._custody, self._clock.now_ms
         if not (slots and self._accounts):
             return
         for holder, held in custody.held.items():
@@ -251,40 +271,40 @@ class Ledger:
                 for key, account in self._accounts.get(slot, {}).items():
                     keeper = custody.keeper_of(key, slot, holder)
                     node = keeper.node if keeper else None
-                    if node and (change := account.settle(node.db, key, now_ms)):
-                        self._note(self._refine(step, key, slot), key, change)
+                    if node and (change := account.settle(stamped(node.db), key, now_ms)):
+                        self._note(self._refine(mishap, key, slot), key, change)
 
-    def _refine(self, step: Step, key: bytes, slot: int) -> Step:
+    def _refine(self, mishap: Mishap, key: bytes, slot: int) -> Mishap:
         """A replica is never told that a slot is migrating, so it cannot send readers after it."""
-        if step.reason == "not_replicated":
-            for server in self._world.servers.values():
+        if mishap.reason == "not_replicated":
+            for server in self._fleet.servers.values():
                 node = server.node
                 if node and slot in node.view.importing and key in node.db.values:
-                    return step._replace(reason="stranded")
-        return step
+                    return mishap._replace(reason="stranded")
+        return mishap
 
     # Reporting.
 
-    def _note(self, step: Step, key: bytes, change: int) -> None:
+    def _note(self, mishap: Mishap, key: bytes, change: int) -> None:
         self.lost += change
         if change > 0:
-            entry = Kind.WRITES_LOST, step
+            entry = Kind.WRITES_LOST, mishap
         else:
-            entry = Kind.WRITES_RECOVERED, step._replace(reason="")
+            entry = Kind.WRITES_RECOVERED, mishap._replace(reason="")
         self._batches.setdefault(entry, Batch()).add(key, abs(change))
 
     def _report_trickle(self) -> None:
         self._trickling = bool(self._batches)
         if self._trickling:
-            self._world.clock.call_at(self._world.clock.now_ms + TRICKLE_MS, self._report_trickle)
+            self._clock.call_at(self._clock.now_ms + TRICKLE_MS, self._report_trickle)
             self._report()
 
     def _report(self) -> None:
-        journal = self._world.journal
-        for (kind, step), batch in self._batches.items():
+        journal = self._journal
+        for (kind, mishap), batch in self._batches.items():
             examples = tuple(batch.keys)[:EXAMPLE_KEYS]
             facts = {"count": batch.count, "keys": len(batch.keys), "examples": examples}
-            journal.record(step.node, kind, step.subject, step.reason, step.causes, facts)
+            journal.record(mishap.node, kind, mishap.subject, mishap.reason, mishap.causes, facts)
             self.losses.append(journal.events[-1])
         self._batches.clear()
 
@@ -300,7 +320,7 @@ class Ledger:
 
     def _sweep(self) -> None:
         """Forget the keys that were deleted or have expired, and of which no copy is left."""
-        copies, now_ms = list(_copies(self._world.servers.values())), self._world.clock.now_ms
+        copies, now_ms = list(_copies(self._fleet.servers.values())), self._clock.now_ms
         for accounts in self._accounts.values():
             for key, account in list(accounts.items()):
                 finished = account.closed_at(now_ms) == account.acknowledged
@@ -312,8 +332,8 @@ class Ledger:
         self._sweep_at = max(2 * self._opened_accounts, FIRST_SWEEP_AT)
 
 
-def _position(node: Node) -> tuple[str, int]:
-    return node.replication.history_id, node.replication.offset
+def _position(node: NodeReading) -> tuple[str, int]:
+    return node.stream.history_id, node.stream.offset
 
 
 def _listed(slots: SlotSet) -> Iterable[int]:
@@ -321,9 +341,9 @@ def _listed(slots: SlotSet) -> Iterable[int]:
     return [slots.bit_length() - 1] if len(slots) == 1 else slots
 
 
-def _copies(servers: Iterable[Server]) -> Iterator[Keyspace]:
+def _copies(servers: Iterable[Server]) -> Iterator[StampedKeyspace]:
     for server in servers:
         live = server.node.db if server.node else None
         for db in (live, server.disk.append_only_file, server.disk.snapshot):
             if db is not None:
-                yield db
+                yield stamped(db)

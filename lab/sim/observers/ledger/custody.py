@@ -7,14 +7,10 @@ A key that has left a migrating slot counts where ASK would send its reader.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from lab.node.replication.replica import has_synced
 from lab.protocol.slots import NO_SLOTS, SlotSet
-from lab.sim.server import Server
-
-if TYPE_CHECKING:
-    from lab.sim.world import World
+from lab.sim.machines.server import Server
 
 
 def claims_of(server: Server) -> SlotSet:
@@ -26,8 +22,8 @@ def rank_of(server: Server) -> int:
 
 
 class Custody:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, servers: Mapping[str, Server]) -> None:
+        self._servers = servers
         self.held: dict[Server, SlotSet] = {}
         self._all_held = NO_SLOTS
         # Masters that are back with who knows what, while a replica still has the old data.
@@ -40,16 +36,16 @@ class Custody:
         """The running master whose copy counts. None while it is too early to say."""
         node = holder.node if holder and holder not in self.restarts else None
         if node and (target := node.view.migrating.get(slot)) and key not in node.db.values:
-            holder = self._world.servers.get(node.label(target))
+            holder = self._servers.get(node.label(target))
             node = holder.node if holder and holder not in self.restarts else None
-        return holder if node and node.view.myself.is_master else None
+        return holder if node and node.view.myself.flags.master else None
 
     def release(self, server: Server) -> SlotSet:
         """Pass on the slots that a running node no longer claims, and say which they are."""
         released = self.held.get(server, NO_SLOTS) - claims_of(server)
         if released:
             self._remove(server, released)
-            for other in sorted(self._world.servers.values(), key=rank_of, reverse=True):
+            for other in sorted(self._servers.values(), key=rank_of, reverse=True):
                 self._add(other, (claims_of(other) & released) - self._all_held)
         return released
 
@@ -68,7 +64,7 @@ class Custody:
     def replicas_of(self, master: Server) -> list[Server]:
         return [
             server
-            for server in self._world.servers.values()
+            for server in self._servers.values()
             if server.node
             and (followed := server.node.view.myself.master)
             and followed.id == master.node_id
@@ -79,8 +75,8 @@ class Custody:
         node = master.node
         return node is not None and any(
             replica.node
-            and has_synced(replica.node)
-            and replica.node.replication.history_id != node.replication.history_id
+            and replica.node.has_synced
+            and replica.node.stream.history_id != node.stream.history_id
             for replica in self.replicas_of(master)
         )
 

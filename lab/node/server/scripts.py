@@ -7,19 +7,15 @@ each of its commands is judged only when it is called.
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from hashlib import sha1
-from typing import TYPE_CHECKING
 
 from lab.errors import LabError
-from lab.node.server.call import CommandError
+from lab.node.errors import CommandError
+from lab.node.server.command_table import Command
 from lab.protocol.quoting import split_words
 from lab.protocol.replies import Argv, as_text
-
-if TYPE_CHECKING:
-    from lab.node.node import Node
-    from lab.node.server.command_table import Command
 
 FLAGS = ("no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys")
 
@@ -58,12 +54,12 @@ def parse(source: bytes) -> Script:
     return Script(digest(source), newline + rest, tuple(flags))
 
 
-def effective_flags(node: Node, command: Command, argv: Argv) -> Collection[str]:
+def effective_flags(cache: Mapping[bytes, Script], command: Command, argv: Argv) -> Collection[str]:
     """A command's flags, as amended by the script that it would run."""
     if not command.name.startswith("eval"):
         return command.flags
     try:
-        script = node.scripts.get(argv[1].lower()) if "sha" in command.name else parse(argv[1])
+        script = cache.get(argv[1].lower()) if "sha" in command.name else parse(argv[1])
     except CommandError:
         script = None
     if script is None or script.flags is None:

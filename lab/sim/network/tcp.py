@@ -10,19 +10,23 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Protocol
 
 from lab.protocol.host import Accepted, Channel, Closed, Connected
 from lab.protocol.messages import Address, Message, MessageType
 from lab.sim.clock import Clock
-from lab.sim.faults import Faults
+from lab.sim.network.faults import Faults
+from lab.sim.network.packets import Packet, bulk_bytes, packet_of
 from lab.topology.places import CLIENT, LOOPBACK
 
 LATENCY_MS = 1
 PACKETS_KEPT = 2000
+BULK_BYTES_KEPT = 8_000_000  # large values shorten the record, or it would outweigh the data
+NEGLIGIBLE_BYTES = 500
 LANDMARKS_KEPT = 1000
 
-ROUTINE = (MessageType.PING, MessageType.PONG, MessageType.PUBLISH, MessageType.PUBLISHSHARD)
+HEARTBEATS = (MessageType.PING, MessageType.PONG)
+PUBLICATIONS = (MessageType.PUBLISH, MessageType.PUBLISHSHARD)
 CONNECTED, CLOSED, REFUSED = Connected(), Closed(), Closed(refused=True)
 
 
@@ -33,20 +37,14 @@ class Endpoint(Protocol):
     def deliver(self, socket: int, payload: object) -> None: ...
 
 
-class Packet(NamedTuple):
-    sent_ms: int  # Unix time
-    arrived_ms: int  # 0 while it is held
-    source: str
-    target: str
-    channel: Channel
-    payload: Any
-
-
 @dataclass(frozen=True, slots=True)
 class Dial:
     """The first thing sent on a connection."""
 
     address: Address
+
+
+SIGNALS = (Dial, Connected, Closed)  # TCP's own, which are not packets of the record
 
 
 class Socket:
@@ -86,6 +84,8 @@ class Network:
         self.forwards: dict[Address, Address] = {}  # a published port, and the one behind it
         self.packets: deque[Packet] = deque(maxlen=PACKETS_KEPT)
         self.packets_delivered = 0
+        self.bulk_bytes = 0  # held by those packets
+        self._bulky: deque[tuple[int, int]] = deque()  # their numbers and sizes
         self.landmarks: dict[int, Packet] = {}  # by number: the few worth keeping for longer
         self._sockets: dict[int, Socket] = {}
         self._held: dict[int, deque[tuple[Socket, int, object]]] = {}  # by receiving socket
@@ -179,7 +179,8 @@ class Network:
     def forget_packets(self) -> None:
         self.packets.clear()
         self.landmarks.clear()
-        self.packets_delivered = 0
+        self._bulky.clear()
+        self.packets_delivered = self.bulk_bytes = 0
 
     def keep_arrival_at(self, place: str) -> None:
         """Make a landmark of the bus packet that this place is dealing with, if there is one."""
@@ -241,28 +242,44 @@ class Network:
         self._deliver(number, *waiting)
 
     def _deliver(self, number: int, source: Socket, sent_ms: int, payload: object) -> None:
-        if type(payload) is Dial:
-            self._answer_dial(number, source, payload.address)
+        socket = self._sockets.get(number)
+        if type(payload) in SIGNALS:
+            self._signal(number, source, payload)
+        elif socket:
+            self.packets_delivered += 1
+            now_ms, channel = self.clock.now_ms, source.channel
+            self.packets.append(
+                packet_of((sent_ms, now_ms, source.place, socket.place, channel, payload))
+            )
+            if type(payload) is not Message or payload.type in PUBLICATIONS:
+                if (size_bytes := bulk_bytes(payload)) > NEGLIGIBLE_BYTES:
+                    self._make_room_for(size_bytes)
+            elif payload.type not in HEARTBEATS:
+                self.keep_arrival_at(socket.place)
+            socket.owner.deliver(number, payload)
+
+    def _signal(self, number: int, source: Socket, signal: object) -> None:
+        if type(signal) is Dial:
+            self._answer_dial(number, source, signal.address)
         elif socket := self._sockets.get(number):
-            if type(payload) is Connected:
+            if type(signal) is Connected:
                 unsent, socket.unsent = socket.unsent or [], None
                 for early in unsent:
                     self.send(number, early)
-            elif type(payload) is not Closed:
-                self.packets_delivered += 1
-                self.packets.append(
-                    Packet(
-                        sent_ms,
-                        self.clock.now_ms,
-                        source.place,
-                        socket.place,
-                        source.channel,
-                        payload,
-                    )
-                )
-                if type(payload) is Message and payload.type not in ROUTINE:
-                    self.keep_arrival_at(socket.place)
-            socket.owner.deliver(number, payload)
+            socket.owner.deliver(number, signal)
+
+    def _make_room_for(self, size_bytes: int) -> None:
+        """The latest packet is a large one. Forget the oldest, if need be, but never that one."""
+        bulky, newest = self._bulky, self.packets_delivered
+        bulky.append((newest, size_bytes))
+        self.bulk_bytes += size_bytes
+        while len(bulky) > 1 and (
+            self.bulk_bytes > BULK_BYTES_KEPT or bulky[0][0] <= newest - len(self.packets)
+        ):
+            number, freed_bytes = bulky.popleft()
+            self.bulk_bytes -= freed_bytes
+            while len(self.packets) > newest - number:
+                self.packets.popleft()
 
     def _answer_dial(self, number: int, dialler: Socket, address: Address) -> None:
         if number ^ 1 not in self._sockets:

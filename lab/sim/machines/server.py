@@ -6,33 +6,34 @@ lose any of them, and much of what goes wrong in real clusters comes from that.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
-from lab.node.node import Node
-from lab.node.ports import Disk
-from lab.node.store.keyspace import Keyspace
+from lab.node.profiles.profile import Profile
+from lab.node.reading.reading import NodeReading
+from lab.node.reading.shapes import KeysShape
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
-
-if TYPE_CHECKING:
-    from lab.sim.process import Process
+from lab.sim.machines.disk import SimulatedDisk
+from lab.sim.machines.process import Process
 
 State = Literal["running", "frozen", "stopped"]
 
 
-@dataclass(eq=False)
+@dataclass(slots=True, eq=False)
 class Server:
     address: Address
-    disk: Disk
+    name: str  # the address, as text
+    profile: Profile
+    disk: SimulatedDisk
     process: Process | None = None
-    last_run: Node | None = None  # as it was when it died, for observers
+
+    # For observers.
+    node: NodeReading | None = None
+    last_run: NodeReading | None = None  # as it was when it died
+    commands_by_slot: dict[int, int] = field(default_factory=dict)  # since it started
     trouble: int = 0  # the event that last stopped, froze, stalled or moved it
     wiping: int = 0  # the event that last deleted its files
     revival: int = 0  # the event that last started, thawed or renamed it
-
-    @property
-    def name(self) -> str:
-        return str(self.address)
 
     @property
     def hostname(self) -> str:
@@ -43,17 +44,11 @@ class Server:
         return self.disk.redis_conf.bus_port or self.address.port + BUS_PORT_OFFSET
 
     @property
-    def node(self) -> Node | None:
-        return self.process.node if self.process else None
-
-    @property
-    def data(self) -> Keyspace:
+    def data(self) -> KeysShape:
         """The keys that it holds or, if it is stopped, that it would start with."""
         if self.node:
             return self.node.db
-        disk = self.disk
-        saved = disk.append_only_file if disk.redis_conf.appendonly else disk.snapshot
-        return Keyspace() if saved is None else saved
+        return self.disk.peek_data(append_only=self.disk.redis_conf.appendonly)
 
     @property
     def state(self) -> State:
@@ -64,6 +59,6 @@ class Server:
     @property
     def node_id(self) -> str:
         """Empty for a stopped node that has no nodes.conf."""
-        if self.process:
-            return self.process.node.view.myself.id
+        if self.node:
+            return self.node.view.myself.id
         return self.disk.nodes_conf.my_id if self.disk.nodes_conf else ""

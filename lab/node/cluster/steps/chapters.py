@@ -1,0 +1,81 @@
+"""The chapters' classes, put together. Each is built from those before it."""
+
+from __future__ import annotations
+
+from random import Random
+
+from lab.node.cluster.claims import Claims
+from lab.node.cluster.election import Election
+from lab.node.cluster.epochs import Epochs
+from lab.node.cluster.failure import FailureDetector
+from lab.node.cluster.gossip import Gossiper
+from lab.node.cluster.health import Health
+from lab.node.cluster.links import Links
+from lab.node.cluster.manual_failover import ManualFailover
+from lab.node.cluster.membership import Membership
+from lab.node.cluster.replica_migration import ReplicaMigration
+from lab.node.cluster.roles import Roles
+from lab.node.cluster.routing import Router
+from lab.node.cluster.slot_migration import SlotMigration
+from lab.node.cluster.steps.rules import Rules
+from lab.node.cluster.support.watchlist import Watchlist
+from lab.node.cluster.view import View
+from lab.node.cluster.voting import Voter
+from lab.node.outlet import Outlet
+from lab.node.ports import Witness
+from lab.node.replication.master import Master
+from lab.node.replication.replica import Replica
+from lab.node.settings import Settings
+from lab.node.store.keyspace import Keyspace
+
+
+class Chapters:
+    __slots__ = (
+        "claims",
+        "election",
+        "epochs",
+        "failure",
+        "gossip",
+        "health",
+        "links",
+        "manual",
+        "membership",
+        "replica_migration",
+        "roles",
+        "router",
+        "slot_migration",
+        "view",
+        "voter",
+        "watchlist",
+    )
+
+    def __init__(
+        self,
+        view: View,
+        settings: Settings,
+        rules: Rules,
+        rng: Random,
+        outlet: Outlet,
+        witness: Witness,
+        db: Keyspace,
+        master: Master,
+        replica: Replica,
+    ) -> None:
+        host, stream = outlet.host, master.stream
+        shared = view, host.clock, settings, witness
+        self.view = view
+        self.watchlist = watchlist = Watchlist(view)
+        self.health = health = Health(*shared, rules)
+        self.epochs = epochs = Epochs(*shared)
+        self.router = Router(*shared, db, health)
+        self.links = links = Links(*shared, host, outlet, stream, health, watchlist)
+        self.failure = failure = FailureDetector(*shared, rules, links, watchlist)
+        self.membership = membership = Membership(*shared, rng, links, failure, replica, watchlist)
+        self.gossip = gossip = Gossiper(*shared, rng, links, membership, failure, watchlist)
+        self.manual = manual = ManualFailover(*shared, stream, links, gossip)
+        self.roles = roles = Roles(*shared, rng, db, replica, health, membership, gossip, manual)
+        self.claims = Claims(*shared, rules, db, master, links, roles)
+        self.voter = Voter(*shared, rules, links)
+        self.election = Election(*shared, rules, rng, links, gossip, epochs, manual, roles, replica)
+        self.slot_migration = SlotMigration(*shared, db, epochs, gossip, roles)
+        self.replica_migration = ReplicaMigration(*shared, health, roles)

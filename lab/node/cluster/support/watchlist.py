@@ -1,0 +1,52 @@
+"""A speed-up that Redis does not have: which peers are worth a look on this tick.
+
+Redis's cron walks over every peer ten times a second, and nearly always finds nothing to do. The
+lab runs hundreds of nodes in one process, so it keeps the short lists here instead. A peer that is
+left off them is one for which the rules would have done nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from lab.node.cluster.view import Peer, View
+
+HORIZON_MS = 1000
+
+
+@dataclass(slots=True, eq=False)
+class Watchlist:
+    view: View
+    expires_ms: int = 0
+    # Those whose ping is out, or will fall due before then. A dict is a set that keeps its order.
+    timed: dict[Peer, None] = field(default_factory=dict)
+    any_troubled: bool = True  # some peer may lack a link, be in handshake, or be suspected
+
+    def renew(self, now_ms: int, ping_interval_ms: int) -> None:
+        self.expires_ms = now_ms + HORIZON_MS
+        due_if_older_ms, myself = self.expires_ms - ping_interval_ms, self.view.myself
+        self.timed = {
+            peer: None
+            for peer in self.view.roster
+            if (peer.pong_ms < due_if_older_ms or peer.ping_sent_ms) and peer is not myself
+        }
+
+    def watch(self, peer: Peer) -> None:
+        self.timed[peer] = None
+
+    def drop(self, peer: Peer) -> None:
+        self.timed.pop(peer, None)
+
+    def expect_trouble(self) -> None:
+        self.any_troubled = True
+
+    def troubled(self) -> Iterable[Peer]:
+        found = [
+            peer
+            for peer in self.view.roster
+            if (not peer.link or peer.flags.pfail or peer.flags.handshake)
+            and not (peer.flags.myself or peer.flags.noaddr)
+        ]
+        self.any_troubled = bool(found)
+        return found

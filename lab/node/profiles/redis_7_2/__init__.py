@@ -1,0 +1,68 @@
+"""Redis 7.2. The two lists beside this file name every command and setting of the real server."""
+
+from lab.node.cluster.steps.rules import Rules
+from lab.node.commands.cluster import admin, migrate, reports, slots
+from lab.node.commands.data import (
+    bitmaps,
+    expiry,
+    hashes,
+    keys,
+    lists,
+    queues,
+    scanning,
+    sets,
+    sorted_algebra,
+    sorted_ranges,
+    sorted_sets,
+    strings,
+)
+from lab.node.commands.server import (
+    channels,
+    clients,
+    config,
+    connection,
+    functions,
+    info,
+    introspection,
+    process,
+    scripts,
+    transactions,
+)
+from lab.node.profiles.profile import Profile
+from lab.node.server.command_table import CommandTable
+from lab.node.server.dialect import Dialect
+
+# COMMAND answers in this order, and saved sessions hold its answers. So add at the end.
+COMMANDS = CommandTable(
+    [
+        ("keys", expiry),
+        ("strings", strings),
+        ("bitmaps", bitmaps),
+        ("pub/sub", channels),
+        ("server", info),
+        ("connection", clients),
+        ("cluster", reports),
+        ("cluster", admin),
+        ("cluster", slots),
+        ("server", config),
+        ("connection", connection),
+        ("scripts", functions),
+        ("hashes", hashes),
+        ("server", introspection),
+        ("keys", keys),
+        ("lists", lists),
+        ("cluster", migrate),
+        ("sorted sets", sorted_sets),
+        ("queues", queues),
+        ("keys", scanning),
+        ("scripts", scripts),
+        ("server", process),
+        ("sets", sets),
+        ("sorted sets", sorted_algebra),
+        ("sorted sets", sorted_ranges),
+        ("transactions", transactions),
+    ]
+)
+
+DIALECT = Dialect(__name__, product="redis", version="7.2.11", commands=COMMANDS)
+PROFILE = Profile("redis-7.2", DIALECT, Rules())

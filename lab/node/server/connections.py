@@ -1,0 +1,45 @@
+"""The clients that are connected, and which of them are waiting."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from lab.node.ports import Host
+from lab.node.server.client import Client, Standstill
+from lab.node.server.pubsub import PubSub
+from lab.node.store.keyspace import Keyspace
+
+
+@dataclass(slots=True, eq=False)
+class Connections:
+    host: Host
+    db: Keyspace
+    pubsub: PubSub
+
+    clients: dict[int, Client] = field(default_factory=dict)  # by socket
+    parked: dict[Client, None] = field(default_factory=dict)  # each waits, while others are served
+    standstill: Standstill | None = None  # nobody is served until it is over
+    accepted: int = 0
+    commands_processed: int = 0
+    _last_id: int = 0
+
+    def accept(self, socket: int) -> None:
+        self.accepted += 1
+        self._last_id += 1
+        self.clients[socket] = Client(self._last_id, socket, self.host.clock.now_ms)
+
+    def release(self, client: Client) -> None:
+        """Drop a client's transaction, watches and subscriptions."""
+        client.abandon_transaction(self.db)
+        self.pubsub.unsubscribe_from_all(client)
+
+    def disconnect(self, client: Client) -> None:
+        self.release(client)
+        client.waiter = None
+        client.pending.clear()
+        self.parked.pop(client, None)
+        self.clients.pop(client.socket, None)
+        self.host.close(client.socket)
+
+    def reset_statistics(self) -> None:
+        self.accepted = self.commands_processed = 0

@@ -1,0 +1,1 @@
+"""What nodes and clients run on: addresses, disks and processes."""

@@ -1,0 +1,45 @@
+"""Where a client runs: it has sockets and timers, and cannot be crashed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+
+from lab.protocol.host import Channel, Program
+from lab.protocol.messages import Address
+from lab.sim.machines.fleet import Fleet
+from lab.topology.places import LOOPBACK
+
+
+class ClientMachine:
+    __slots__ = ("_clock", "_fleet", "_network", "_program", "ip", "place", "rng")
+
+    def __init__(self, fleet: Fleet, place: str, rng: Random) -> None:
+        self.place, self.ip, self.rng = place, LOOPBACK, rng
+        self._fleet, self._network, self._clock = fleet, fleet.network, fleet.network.clock
+        self._program: Program | None = None
+
+    @property
+    def now_ms(self) -> int:
+        return self._clock.now_ms
+
+    def attach(self, program: Program) -> None:
+        self._program = program
+
+    def deliver(self, socket: int, payload: object) -> None:
+        if self._program:
+            self._program.receive(socket, payload)
+
+    def connect(self, address: Address, channel: Channel) -> int:
+        if address.host not in self._network.machines:
+            address = Address(self._fleet.resolve_host(address.host), address.port)
+        return self._network.connect(self, address, channel)
+
+    def send(self, socket: int, payload: object) -> None:
+        self._network.send(socket, payload)
+
+    def close(self, socket: int) -> None:
+        self._network.close(socket)
+
+    def call_later(self, delay_ms: int, callback: Callable[..., object], *args: object) -> None:
+        self._clock.call_at(self._clock.now_ms + delay_ms, callback, *args)

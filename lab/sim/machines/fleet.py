@@ -1,0 +1,87 @@
+"""All the servers, the addresses that they hold, and what stands between any two."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lab.errors import LabError
+from lab.i18n import _
+from lab.node.settings import Settings
+from lab.protocol.host import Channel
+from lab.protocol.messages import BUS_PORT_OFFSET, Address
+from lab.sim.machines.server import Server
+from lab.sim.network.tcp import Network
+from lab.topology.places import LOOPBACK
+from lab.topology.setup import MAX_NODES
+
+
+class Fleet:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.servers: dict[str, Server] = {}
+        self.homes: dict[str, str] = {}  # node id to the server that last ran it
+
+    def resolve_host(self, host: str) -> str:
+        """A hostname that a node announces stands for that node's address."""
+        for server in self.servers.values():
+            if host and host == server.hostname:
+                return server.address.host
+        return LOOPBACK if host == "localhost" else host
+
+    # Addresses.
+
+    def check_room_for(self, addresses: Sequence[Address], settings: Settings) -> None:
+        """Raise now if these new nodes could not all be started."""
+        if len(self.servers) + len(addresses) > MAX_NODES:
+            raise LabError(_("The lab runs at most {limit} nodes.").format(limit=MAX_NODES))
+        ports = [port for address in addresses for port in _ports(address, settings)]
+        self._check_free(ports, None)
+
+    def reconfigure(self, server: Server, settings: Settings) -> None:
+        """Give a stopped server another redis.conf."""
+        self._check_free(_ports(server.address, settings), server)
+        server.disk.redis_conf = settings
+        self.place(server, server.address)
+
+    def place(self, server: Server, address: Address) -> None:
+        """Give a new server its address, or move one. A move keeps its place in the list."""
+        settings = server.disk.redis_conf
+        ports = _ports(address, settings)
+        self._check_free(ports, server)
+        server.address, server.name, settings.port = address, str(address), address.port
+        servers = dict.fromkeys([*self.servers.values(), server])
+        self.servers.clear()
+        self.servers.update((each.name, each) for each in servers)
+        for port in ports:
+            self.network.add_port(port, server.name)
+
+    def _check_free(self, ports: list[Address], owner: Server | None) -> None:
+        for index, port in enumerate(ports):
+            if not 0 < port.port < 65536:
+                raise LabError(
+                    _("Ports must be from 1 to 55535, since the bus takes port + 10000.")
+                )
+            holder = self.servers.get(self.network.places.get(port, ""), owner)
+            if holder is not owner or port in ports[:index]:
+                raise LabError(_("{address} belongs to another node.").format(address=port))
+
+    # Silence.
+
+    def standing_fault(self, here: str, there: str, channel: Channel) -> int:
+        """The event of what keeps one place from hearing another at this moment, or 0."""
+        other = self.servers.get(there)
+        if other and (other.state != "running" or (other.process and other.process.busy)):
+            return other.trouble
+        return self.network.faults.between(here, there, channel)
+
+    def fault_between(self, here: str, there: str, channel: Channel) -> int:
+        """The event that best explains why one place has heard nothing from another, or 0."""
+        if fault := self.standing_fault(here, there, channel):
+            return fault
+        # Both are well now, so one of them has only just come back.
+        return max((self.servers[n].trouble for n in (here, there) if n in self.servers), default=0)
+
+
+def _ports(address: Address, settings: Settings) -> list[Address]:
+    bus = Address(address.host, settings.bus_port or address.port + BUS_PORT_OFFSET)
+    return [address, bus] if settings.cluster_enabled else [address]

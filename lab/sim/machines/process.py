@@ -1,0 +1,174 @@
+"""The operating system's side of a simulated node: its sockets, its timers and its life."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from lab.node.cluster.steps.cron import PERIOD_MS
+from lab.node.node import Node
+from lab.node.ports import Witness
+from lab.node.profiles.profile import Profile
+from lab.protocol.host import Channel
+from lab.protocol.messages import Address
+from lab.sim.clock import Clock
+from lab.sim.machines.disk import SimulatedDisk
+from lab.sim.network.tcp import Network
+
+Work = tuple[Callable[..., object], tuple[Any, ...]]
+
+
+class Process:
+    """One run of a Redis server, from its start to its death. It is that node's `Host`.
+
+    While it is frozen, busy or blocked, the kernel still accepts connections and buffers what
+    arrives. The node gets it all, in order, when it runs again.
+    """
+
+    __slots__ = (
+        "_attentive",
+        "_awaited",
+        "_buffered",
+        "_busy_until_ms",
+        "_network",
+        "_on_exit",
+        "_on_stall",
+        "_only_socket",
+        "_tick_missed",
+        "_ticks",
+        "alive",
+        "clock",
+        "frozen",
+        "ip",
+        "place",
+        "program",
+    )
+
+    def __init__(
+        self,
+        address: Address,
+        network: Network,
+        on_stall: Callable[[int], None],
+        on_exit: Callable[[], None],
+    ) -> None:
+        self.place, self.ip = str(address), address.host
+        self.clock: Clock = network.clock
+        self.alive, self.frozen = True, False
+        self._network, self._on_stall, self._on_exit = network, on_stall, on_exit
+        self._busy_until_ms = 0
+        self._only_socket = 0
+        self._attentive = True  # none of the three above holds, and nothing is buffered
+        self._buffered: deque[Work] = deque()
+        self._awaited: deque[Work] = deque()
+        self._ticks, self._tick_missed = 0, False
+
+    def boot(self, profile: Profile, disk: SimulatedDisk, witness: Witness, rng: Random) -> Node:
+        self.program = Node(profile, self, disk, witness, rng)
+        self.clock.call_at(self.clock.now_ms + 1 + int(rng.random() * PERIOD_MS), self._tick)
+        return self.program
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._only_socket) or self.clock.now_ms < self._busy_until_ms
+
+    def freeze(self) -> None:
+        self.frozen, self._attentive = True, False
+
+    def thaw(self) -> None:
+        self.frozen = False
+        self.clock.call_at(self.clock.now_ms, self._catch_up)
+
+    def die(self) -> None:
+        self.alive = self._attentive = False
+        self._buffered.clear()
+        self._network.close_all(self)
+
+    def deliver(self, socket: int, payload: object) -> None:
+        if self._attentive:
+            self.program.receive(socket, payload)
+        elif socket == self._only_socket:
+            self._urgently(self.program.receive, socket, payload)
+        else:
+            self._buffered.append((self.program.receive, (socket, payload)))
+
+    def _tick(self) -> None:
+        if self._attentive:
+            self.program.tick()
+            self._ticks += 1
+            late_ms = self._ticks % 3 > 0  # a real timer is late too: ten ticks take 1007 ms
+            self.clock.call_at(self.clock.now_ms + PERIOD_MS + late_ms, self._tick)
+        else:
+            self._tick_missed = self.alive
+
+    def _when_free(self, *call: Any) -> None:
+        if self._attentive:
+            self.program.run(*call)
+        elif self.alive:
+            self._buffered.append((self.program.run, call))
+
+    def _urgently(self, step: Callable[..., object], *args: object) -> None:
+        """For the one thing that a blocked node is waiting for."""
+        if self.frozen:
+            self._awaited.append((step, args))
+        elif self.alive:
+            step(*args)
+
+    def _catch_up(self) -> None:
+        while self._awaited and self.alive and not self.frozen:
+            step, args = self._awaited.popleft()
+            step(*args)
+        while self.alive and not (self.frozen or self.busy):
+            if not self._buffered:
+                self._attentive = True
+                if self._tick_missed:
+                    self._tick_missed = False
+                    self._tick()
+                return
+            step, args = self._buffered.popleft()
+            step(*args)
+
+    def _time_out(self, socket: int, on_timeout: Callable[[], None]) -> None:
+        if socket == self._only_socket:
+            self._urgently(self.program.run, self._give_up_on, socket, on_timeout)
+
+    def _give_up_on(self, socket: int, on_timeout: Callable[[], None]) -> None:
+        if socket == self._only_socket:  # a frozen node may have had its answer since
+            on_timeout()
+
+    # What the node may ask of it.
+
+    def connect(self, address: Address, channel: Channel) -> int:
+        return self._network.connect(self, address, channel)
+
+    def send(self, socket: int, payload: object) -> None:
+        delay_ms = 0 if self._attentive else max(self._busy_until_ms - self.clock.now_ms, 0)
+        self._network.send(socket, payload, delay_ms)
+
+    def close(self, socket: int) -> None:
+        self._network.close(socket)
+
+    def call_later(self, delay_ms: int, callback: Callable[..., object], *args: object) -> None:
+        self.clock.call_at(self.clock.now_ms + delay_ms, self._when_free, callback, *args)
+
+    def remote_ip(self, socket: int) -> str:
+        return self._network.remote_ip(socket)
+
+    def stall(self, duration_ms: int) -> None:
+        if duration_ms > 0:
+            self._busy_until_ms = max(self._busy_until_ms, self.clock.now_ms) + duration_ms
+            self._attentive = False
+            self.clock.call_at(self._busy_until_ms, self._catch_up)
+            self._on_stall(duration_ms)
+
+    def wait_only_for(self, socket: int, timeout_ms: int, on_timeout: Callable[[], None]) -> None:
+        self._only_socket, self._attentive = socket, False
+        self.clock.call_at(self.clock.now_ms + timeout_ms, self._time_out, socket, on_timeout)
+
+    def resume(self) -> None:
+        self._only_socket = 0
+        self.clock.call_at(self.clock.now_ms, self._catch_up)
+
+    def exit(self) -> None:
+        self._on_exit()

@@ -1,0 +1,1 @@
+"""The simulated network: TCP between places, what can go wrong with it, and what it carried."""

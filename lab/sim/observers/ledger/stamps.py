@@ -1,0 +1,54 @@
+"""How the ledger follows a write from copy to copy, with no node knowing of it.
+
+Every copy of a key carries a stamp: how many acknowledged writes went into it. A deletion leaves
+the stamp behind, made negative. The simulated disk gives each node a keyspace that keeps the stamps
+beside the keys, so they go wherever it is copied. On the network they go as luggage.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+from lab.node.reading.shapes import KeysShape
+from lab.node.store.keyspace import Expired, Keyspace
+
+Carrier = TypeVar("Carrier")
+Load = TypeVar("Load")
+
+
+class StampedKeyspace(Keyspace):
+    __slots__ = ("stamps", "touched")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stamps: dict[bytes, int] = {}
+        self.touched: dict[bytes, int] = {}  # by the present command, with the stamps that they had
+
+    def begin(self, now_ms: int, expired_policy: Expired) -> None:
+        Keyspace.begin(self, now_ms, expired_policy)
+        self.touched.clear()
+
+    def touch(self, key: bytes) -> None:
+        Keyspace.touch(self, key)
+        self.touched.setdefault(key, self.stamps.pop(key, 0))
+
+    def reap(self, key: bytes) -> None:
+        super().reap(key)
+        self.stamps.pop(key, None)
+
+    def load(self, source: Keyspace) -> None:
+        super().load(source)
+        self.stamps, self.touched = dict(stamped(source).stamps), {}
+
+
+def stamped(db: KeysShape) -> StampedKeyspace:
+    """Every keyspace in a simulation is one."""
+    return cast("StampedKeyspace", db)
+
+
+class Luggage(WeakKeyDictionary[Carrier, Load]):
+    """What travels beside a message, for as long as any copy of that message exists."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Luggage, (dict(self),)
