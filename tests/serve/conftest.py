@@ -42,6 +42,6 @@ def serve():
 
     yield start
     for served in started:
-        served.process.kill()
-        served.process.wait()
-        assert "Traceback" not in served.process.stderr.read()
+        with served.process as process:  # this closes its pipes
+            process.kill()
+            assert "Traceback" not in process.stderr.read()
