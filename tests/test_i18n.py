@@ -13,7 +13,7 @@ import pytest
 from rich.cells import cell_len
 
 from lab.cli import COMMANDS, main
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.course.lessons.checking import check
 from lab.course.lessons.library import locate, paths_at
 from lab.explain.phrasing import WIDTH

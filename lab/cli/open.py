@@ -9,7 +9,7 @@ from typer import Argument
 
 from lab.cli.options import RulesFile, read_rules
 from lab.cli.screen import require_terminal
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.console.lines import seconds
 from lab.errors import LabError
 from lab.i18n import _

@@ -12,9 +12,7 @@ from typing import Annotated
 from typer import Argument
 
 from lab.cli.options import Json, RulesFile, read_rules, with_setup
-from lab.console.history import session_file
-from lab.console.history.recording import Entry
-from lab.console.history.replay import Replay, shown_lines
+from lab.console.history.recording import Entry, is_signature
 from lab.console.history.scripts import run_script
 from lab.console.history.session import Result, Session
 from lab.console.lines import seconds
@@ -22,6 +20,7 @@ from lab.errors import LabError
 from lab.explain.commentary import commentary
 from lab.files import read_lines
 from lab.i18n import _
+from lab.node.profiles import Rules
 from lab.protocol.display import printable
 from lab.sim.world import World
 from lab.topology.setup import Setup
@@ -39,8 +38,8 @@ def run(
     try:
         opening = _opening(lines)
         lines = chain(opening, lines)
-        if opening and session_file.is_signature(opening[-1]):
-            _replay(file, Replay(session_file.read("\n".join(lines)), rules), as_json)
+        if opening and is_signature(opening[-1]):
+            _replay(file, "\n".join(lines), rules, as_json)
         else:
             session = Session(setup, rules)
             session.expects_rewinds = False
@@ -59,7 +58,11 @@ def _opening(lines: Iterator[str]) -> list[str]:
     return taken
 
 
-def _replay(file: Path, replay: Replay, as_json: bool) -> None:
+def _replay(file: Path, text: str, rules: Rules | None, as_json: bool) -> None:
+    from lab.console.history import session_file
+    from lab.console.history.replay import Replay
+
+    replay = Replay(session_file.read(text), rules)
     session = replay.session
     session.expects_rewinds = False
     for result in replay:
@@ -91,7 +94,7 @@ def _saved_object(saved: Entry) -> dict[str, object]:
 def _saved_text(saved: Entry) -> list[str]:
     heading = _("This went differently when it was saved. It ended at {time}.")
     lines = [heading.format(time=seconds(saved.end_ms))]
-    lines += [f"| {line}" for line in shown_lines(saved.shown)]
+    lines += [f"| {line}" for line in saved.shown_lines()]
     return [printable(f"# {line}") for line in lines]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.i18n import set_language
 from lab.tui.app import LabApp
 

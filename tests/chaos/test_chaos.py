@@ -7,7 +7,7 @@ import pytest
 from lab.chaos.hunt import judge, shrink, try_seed
 from lab.chaos.trial import Trial
 from lab.cli import main
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.node.cluster.manual_failover import ManualFailover, Phase
 from lab.node.cluster.steps.rules import Rules
 from lab.node.cluster.support import nodes_conf

@@ -6,7 +6,7 @@ import pytest
 
 from lab import LabError
 from lab.console.history import checkpoints
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.console.history.session import Running, Session
 from lab.sim.status import status_of
 from lab.topology.setup import Setup

@@ -9,7 +9,7 @@ import pytest
 from lab import files
 from lab.console.history import last_session, session_file
 from lab.console.history.last_session import Autosave, last_session_path, recent_sessions
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.console.history.session import Session
 from lab.topology.setup import Setup
 

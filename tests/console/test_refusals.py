@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from lab import LabError
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.console.history.session import Running, Session
 from lab.console.history.verb_table import VERBS
 from lab.console.verbs.verb import Scope, Verb

@@ -14,7 +14,7 @@ from lab import LabError, files
 from lab.cli import main
 from lab.console.history import checkpoints, session_file, timeline
 from lab.console.history.position import Position
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.console.history.session import Session
 from lab.i18n import set_language
 from lab.sim.start.formation import form
@@ -22,7 +22,7 @@ from lab.topology.setup import Setup
 
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
 SAMPLES = [FORMATS / "session-1.lab", FORMATS / "session-2.lab"]
-# A build from before the first release saved this. Its nodes pinged at other moments.
+# Saved before the first release, when a new cluster's nodes began with other pong times.
 OTHER_RULES = FORMATS / "session-1-other-rules.lab"
 EVERY_KIND_OF_LINE = (
     *("SET foo 茶", ":fill 20", ":workload rate=20", ":client smart", "kill 7000", ":step 3"),
@@ -101,6 +101,12 @@ def test_the_user_sees_what_they_saw_and_where_the_two_part(parted, capsys):
     _, get, ping = map(json.loads, lab_run(capsys, parted, "--json").out.splitlines())
     assert get["output"] == '"milk"' and "saved" not in ping
     assert get["saved"] == {"line": 12, "engine": 1, "now_ms": 4, "output": '"tea"'}
+
+
+def test_a_long_warning_ends_by_naming_the_first_line(path, run):
+    run("SET b tea", *["GET b"] * 7, f":save {path}")
+    warning = open_session(edited(path, path, "SET b tea", "SET b gin"))[1]
+    assert warning.endswith("\nLines that went differently: 7. The first is line 12: GET b")
 
 
 def test_saving_again_keeps_the_old_reply_and_its_revision(parted):

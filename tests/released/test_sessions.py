@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from lab.cli import main
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 
 RELEASED = Path(__file__).parents[1] / "data" / "released"
 SESSIONS = sorted(RELEASED.glob("*.lab"))

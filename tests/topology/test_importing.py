@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from lab.cli.options import make_setup
 from lab.console.history import session_file
-from lab.console.history.replay import Replay
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import Replay, open_session
 from lab.console.history.session import Session
 from lab.errors import LabError
 from lab.topology.importing import with_topology

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from lab.console.history.last_session import Autosave, last_session_path
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.tui.app import LabApp
 from tests.cli.refusals import refusal
 

@@ -9,6 +9,12 @@ from lab.console.history.position import Position
 from lab.console.history.revision import ENGINE_REVISION
 from lab.topology.setup import Setup
 
+SIGNATURE = "cluster-lab-session"  # the first word of a file, by which it is told from a script
+
+
+def is_signature(line: str) -> bool:
+    return line.lower().split(maxsplit=1)[:1] == [SIGNATURE]
+
 
 class Shown(NamedTuple):
     """What the user saw in answer to a line."""
@@ -33,6 +39,10 @@ class Entry:
     line_number: int = field(default=0, compare=False)  # in the file that it was read from
     # The line as its file had it, if it has since gone differently. This is what is saved again.
     original: Entry | None = field(default=None, compare=False)
+
+    def shown_lines(self) -> list[str]:
+        output, notes = self.shown or Shown()
+        return output.splitlines() + [f"# {line}" for line in notes.splitlines()]
 
 
 @dataclass(frozen=True)

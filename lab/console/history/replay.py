@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import takewhile, zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
-from lab.console.history.recording import Entry, Recording, Shown
+from lab.console.history import session_file
+from lab.console.history.recording import Entry, Recording
 from lab.console.history.revision import ENGINE_REVISION
 from lab.console.history.session import Result, Session
 from lab.console.lines import seconds
+from lab.errors import LabError
+from lab.files import read_text
 from lab.i18n import _
 from lab.node.profiles import Rules
 
 LINES_QUOTED = 8
 CHARS_QUOTED = 300
 DIFFERENCES_TOLD = 5
+LINES_IN_VIEW = 5  # on the screen, the top of a longer warning scrolls away
 
 
 class Difference(NamedTuple):
@@ -49,8 +54,8 @@ class Replay:
             lines += [*_heading(first), *_cause(first.saved), *_then_and_now(first)]
             for each in told:
                 lines += [*_heading(each), *_then_and_now(each)]
-            if untold := len(later) - len(told):
-                lines.append(_("Other lines that went differently: {count}.").format(count=untold))
+            if later or len(lines) > LINES_IN_VIEW:
+                lines.append(_summary(first.saved, len(self.differences)))
         if number := self.recording.cut_short_at:
             message = _("line {number}: The last save was cut short, so this is the one before.")
             lines.append(message.format(number=number))
@@ -82,14 +87,23 @@ class Replay:
         ]
 
 
-def shown_lines(shown: Shown | None) -> list[str]:
-    output, notes = shown or Shown()
-    return output.splitlines() + [f"# {line}" for line in notes.splitlines()]
+def open_session(path: Path, rules: Rules | None = None) -> tuple[Session, str]:
+    """The session where it was left, and a warning if it did not replay as it was recorded."""
+    text = read_text(path)
+    try:
+        replay = Replay(session_file.read(text), rules)
+    except LabError as error:
+        raise LabError(f"{path}: {error}") from None
+    for _result in replay:
+        pass
+    if position := replay.recording.position:
+        replay.session.go_to(position)
+    return replay.session, replay.warning
 
 
 def _reads_differently(difference: Difference) -> bool:
     saved, replayed, _branch = difference
-    return saved.shown is not None and shown_lines(saved.shown) != shown_lines(replayed.shown)
+    return saved.shown is not None and saved.shown_lines() != replayed.shown_lines()
 
 
 def _heading(difference: Difference) -> Iterator[str]:
@@ -98,6 +112,11 @@ def _heading(difference: Difference) -> Iterator[str]:
     yield message.format(number=saved.line_number, line=saved.line[:60])
     if difference.branch:
         yield _("It is on branch {number}.").format(number=difference.branch)
+
+
+def _summary(first: Entry, count: int) -> str:
+    message = _("Lines that went differently: {count}. The first is line {number}: {line}")
+    return message.format(count=count, number=first.line_number, line=first.line[:60])
 
 
 def _cause(saved: Entry) -> Iterator[str]:
@@ -114,7 +133,7 @@ def _then_and_now(difference: Difference) -> Iterator[str]:
     saved, replayed, _branch = difference
     if saved.shown is None:
         return
-    then, now = shown_lines(saved.shown), shown_lines(replayed.shown)
+    then, now = saved.shown_lines(), replayed.shown_lines()
     if (then, saved.end_ms) == (now, replayed.end_ms):
         yield _("Its reply is the same. The difference is in the nodes' decisions or a workload.")
         return

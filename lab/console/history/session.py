@@ -16,8 +16,10 @@ __all__ = ["Result", "Running", "Session"]
 
 
 class Session(Timeline):
+    verbs = VERBS
+
     def __init__(self, setup: Setup, rules: Rules | None = None) -> None:
-        super().__init__(setup, rules, VERBS)
+        super().__init__(setup, rules)
         self._continued = ""
 
     @property
@@ -43,7 +45,7 @@ class Session(Timeline):
         if not line:
             return None
         if line.startswith(":"):
-            verb, words = VERBS.read(line)
+            verb, words = self.verbs.read(line)
             if verb.scope is Scope.TRAVELS and not self.rewindable:
                 raise LabError(_("Time cannot go back while real clients are being served."))
             if verb.scope is not Scope.ACTS:

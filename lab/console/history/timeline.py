@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 from lab.clients.exchange import Exchange
 from lab.console.console import Console
@@ -56,7 +57,9 @@ class Running:
 
 
 class Timeline:
-    def __init__(self, setup: Setup, rules: Rules | None, verbs: VerbTable) -> None:
+    verbs: ClassVar[VerbTable]  # some of them move through a timeline, so Session supplies them
+
+    def __init__(self, setup: Setup, rules: Rules | None) -> None:
         self.setup = setup
         self.rules = rules
         self.may_write_files = True  # false while the lines come from a lesson or a session file
@@ -68,7 +71,6 @@ class Timeline:
         self.console = Console(form(setup, rules))
         self.running: Running | None = None
         self._applied = 0
-        self._verbs = verbs
         self._shown_chars = 0
         self._checkpoints: Checkpoints[tuple[Console, Running | None]] = Checkpoints()
 
@@ -231,7 +233,7 @@ class Timeline:
 
     def _start(self, line: str) -> Running:
         world, last_event = self.world, self.world.journal.last_id
-        task = start_line(self.console, self._verbs, line) if line else Elapse(world, FOR_EVER_MS)
+        task = start_line(self.console, self.verbs, line) if line else Elapse(world, FOR_EVER_MS)
         self.running = Running(line, task, world.now_ms, last_event)
         return self.running
 
@@ -255,7 +257,7 @@ class Timeline:
         self._applied += 1
         outcome = running.task.conclude()
         now_ms, events = self.world.now_ms, self.world.journal.since(running.last_event)
-        notes = outcome.notes + self._verbs.hints(outcome.exchange) + self.console.news()
+        notes = outcome.notes + self.verbs.hints(outcome.exchange) + self.console.news()
         check = checks.check(self.world, events, [running.task, *self.console.background])
         self.console.retire_finished()
         limit_chars = max((SHOWN_BUDGET_CHARS - self._shown_chars) // 4, MIN_SHOWN_CHARS)

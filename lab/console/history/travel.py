@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import chain
 
-from lab.console.history import session_file
 from lab.console.history.timeline import Timeline
 from lab.console.lines import read_count, read_duration, seconds
 from lab.console.verbs.verb import Scope, verb
@@ -66,6 +65,8 @@ def branch(timeline: Timeline, number: str = "") -> str:
 
 @verb(":save FILE", N_("Write this session to a file."), Scope.SAVES)
 def save(timeline: Timeline, file: str) -> str:
+    from lab.console.history import session_file  # `lab run` must start quickly
+
     if not timeline.may_write_files:
         raise LabError(_("Files cannot be written from here."))
     session_file.write(expand_home(file), timeline.recording())

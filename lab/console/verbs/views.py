@@ -1,12 +1,14 @@
 """Looking inside: beliefs, timers, packets, the sequence diagram and keys.
 
-Each view is a sheet, which the verb prints and its panel shows.
+Each view is a sheet, which the verb prints and its panel shows. A view is imported when it is first
+used, because `lab run` must start quickly.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from lab.clients.smart import SmartClient
 from lab.console.console import Console
@@ -21,19 +23,20 @@ from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.topology.places import ANYWHERE, CLIENT
 from lab.views import packet_summary, packets
-from lab.views.beliefs import telling_slot
-from lab.views.dissect import dissect
-from lab.views.keys import Placement, read_subject, slot_of
-from lab.views.matrix import Matrix
-from lab.views.sequence import sequence_sheet
 from lab.views.sheet import CONSOLE_WIDTH, Sheet, plain
-from lab.views.timers import timer_sheet
+
+if TYPE_CHECKING:
+    from lab.views.matrix import Matrix
 
 ROWS_PRINTED = 20
 STEPS_PRINTED = 60
 
 
 def matrix_for(console: Console, subject: str, selected: str = "") -> Matrix:
+    from lab.views.beliefs import telling_slot
+    from lab.views.keys import read_subject, slot_of
+    from lab.views.matrix import Matrix
+
     world = console.world
     slot = slot_of(read_subject(world, subject)) if subject else telling_slot(world) or 0
     client = console.client
@@ -45,6 +48,8 @@ def matrix_for(console: Console, subject: str, selected: str = "") -> Matrix:
 
 
 def sequence_view(world: World, terms: Sequence[str], width: int, limit: int) -> Sheet:
+    from lab.views.sequence import sequence_sheet
+
     places: list[str] = []
     span_ms, routine = None, False
     for term in terms:
@@ -70,6 +75,8 @@ def beliefs(console: Console, subject: str = "") -> str:
 
 @verb(":timers [NODE]", N_("Show what the nodes are counting down to."), Scope.LOOKS)
 def timers(console: Console, *nodes: str) -> str:
+    from lab.views.timers import timer_sheet
+
     world = console.world
     servers = names.find_servers(world, ",".join(nodes)) if nodes else world.servers.values()
     nothing = _("Nothing is counting down. Try :kill 7000 and then :round.")
@@ -87,6 +94,8 @@ def packets_(console: Console, *terms: str) -> str:
 
 @verb(":packet [NUMBER]", N_("Show a packet's fields beside its bytes."), Scope.LOOKS)
 def packet(console: Console, number: str = "") -> str:
+    from lab.views.dissect import dissect
+
     return plain(dissect(console.world, number, CONSOLE_WIDTH))
 
 
@@ -101,6 +110,8 @@ def sequence(console: Console, *terms: str) -> str:
 
 @verb(":keys [KEY|PATTERN|SLOT]", N_("Show where keys live, and each node's load."), Scope.LOOKS)
 def keys(console: Console, subject: str = "") -> str:
+    from lab.views.keys import Placement
+
     return plain(Placement(console.world, CONSOLE_WIDTH, ROWS_PRINTED).sheet(subject))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from lab import Cluster, LabError, NoReply
 from lab.console.history import session_file
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.course.exercises import recorder
 from lab.course.exercises.rules import load_rules
 from lab.testing import RecordedCluster

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.console.history.scripts import open_session
+from lab.console.history.replay import open_session
 from lab.course.exercises import watch
 from lab.course.exercises.pack import Exercise, find_exercise
 from lab.course.exercises.rules import load_rules

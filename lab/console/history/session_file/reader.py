@@ -11,23 +11,18 @@ from dataclasses import replace
 
 from lab.console.history.checks import FORMAT_1
 from lab.console.history.position import Position
-from lab.console.history.recording import Entry, Recording, Shown
+from lab.console.history.recording import SIGNATURE, Entry, Recording, Shown
 from lab.console.history.revision import ENGINE_REVISION
 from lab.console.history.session_file.setup_lines import NUMBERS, NewerSession, SetupReader
 from lab.errors import LabError
 from lab.i18n import _
 
-SIGNATURE = "cluster-lab-session"
 VERSION = 2
 OUTPUT, NOTE = "|", "+"  # these begin the lines of what the user saw
 UPDATE = "update"
 
 _ENTRY = re.compile(rf"([0-9]{{1,15}})(!?)\s+((?:{FORMAT_1})?[0-9a-fA-F]{{8}}|-)\s+(\S.*)")
 _BRANCH = re.compile(r"([0-9]{1,9})\s+after\s+([0-9]{1,9})", re.IGNORECASE)
-
-
-def is_signature(line: str) -> bool:
-    return line.lower().split(maxsplit=1)[:1] == [SIGNATURE]
 
 
 def read(text: str) -> Recording:

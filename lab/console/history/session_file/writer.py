@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lab import files
 from lab.console.history.position import Position
-from lab.console.history.recording import Entry, Recording
+from lab.console.history.recording import SIGNATURE, Entry, Recording
 from lab.console.history.revision import ENGINE_REVISION
-from lab.console.history.session_file.reader import NOTE, OUTPUT, SIGNATURE, UPDATE, VERSION, read
+from lab.console.history.session_file.reader import NOTE, OUTPUT, UPDATE, VERSION, read
 from lab.console.history.session_file.setup_lines import NewerSession, describe_setup
 from lab.errors import LabError
 from lab.i18n import _
