@@ -132,7 +132,7 @@ def test_asking_for_news_while_time_plays_changes_no_history():
     asked, unasked = Session(Setup()), Session(Setup())
     for session in (asked, unasked):
         session.run("redis-cli -p 7000 BLPOP {b}q 1 &")
-        session.run("redis-cli --cluster check 127.0.0.1:7000 &")
+        session.run("redis-cli -p 7000 -r 15 -i 0.1 CLIENT LIST &")
         for _ in range(20):
             session.play(100)
             if session is asked:
