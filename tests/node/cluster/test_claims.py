@@ -158,3 +158,9 @@ def test_a_master_that_leaves_for_another_shard_leaves_its_slots_to_nobody(new_m
     bench = Bench("C")
     bench.hear("A", master_id=new_master, config_epoch=2)
     assert bench.owner(SLOT_OF_A) is None
+
+
+def test_a_replica_that_names_an_unknown_master_keeps_the_one_that_it_had():
+    bench = Bench("C")
+    bench.hear("A1", master_id="unknown")
+    assert bench.peer("A1").master.id == "A"

@@ -207,3 +207,25 @@ def test_a_replica_that_lost_touch_long_ago_does_not_stand(cut_off_ms, reasons):
     bench.tick()
     assert bench.reasons("election_blocked") == reasons
     assert len(bench.noted("election_scheduled")) == 1 - len(reasons)
+
+
+def test_with_a_validity_factor_of_zero_even_an_empty_replica_stands():
+    bench = Bench("A1", gives_data=False, validity_factor=0)
+    bench.fail("A")
+    assert stands(bench)
+
+
+def test_a_vote_that_arrives_after_the_win_changes_nothing():
+    bench = candidate("A B C D E A1")
+    assert wins_with(bench, "B", "C", "D", "E")
+    assert len(bench.noted("promoted")) == 1
+
+
+def test_a_candidate_that_an_operator_has_chosen_gives_way_to_nobody():
+    bench = Bench("A1")
+    bench.fail("A")
+    bench.run_until("election_scheduled")
+    bench.ask("CLUSTER FAILOVER FORCE")
+    bench.hear("A2", offset=OFFSET + 1)
+    bench.run(1000)
+    assert bench.sent(REQUEST)

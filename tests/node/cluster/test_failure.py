@@ -185,3 +185,18 @@ def test_a_node_with_no_slots_is_taken_back_at_once(name):
     bench.fail(name)
     bench.pong(name)
     assert bench.peer(name).flags.failure == ""
+
+
+def test_the_majority_is_counted_when_a_report_arrives_and_not_when_the_timer_runs_out():
+    bench = Bench("B")
+    report(bench, "C")
+    bench["A"].silent = True
+    bench.run_until("pfail")
+    assert bench.peer("A").flags.failure == "PFAIL"
+
+
+def test_the_first_ping_on_a_new_link_starts_the_timer():
+    bench = Bench("B")
+    bench.restart()
+    pinged_ms = unanswered_ping_ms(bench)
+    assert bench.run_until("pfail").at_ms == pinged_ms + TIMEOUT_MS + 100

@@ -3,6 +3,7 @@ from itertools import pairwise
 import pytest
 
 from lab.node.cluster.gossip import entries_wanted
+from lab.protocol.host import Closed
 from tests.node.cluster.bench import PING, PONG, TIMEOUT_MS, Bench, contact_at
 
 LARGE = "A B C " + " ".join(f"C{number}" for number in range(37))
@@ -103,3 +104,18 @@ def test_a_new_address_is_taken_on_hearsay_only_for_a_peer_that_seems_dead():
     assert bench.peer("B").contact != moved
     bench.hear("C", gossip=[bench.opinion("B")] * 2)
     assert (bench.peer("B").contact, bench.reasons("address_changed")) == (moved, ["gossip"])
+
+
+def test_a_peer_with_no_link_is_gossiped_about_only_if_it_has_slots():
+    bench = Bench("A", "A B C Z")
+    for name in "BZ":
+        bench.node.receive(bench.link_to(name), Closed())
+    assert {name for _ in range(30) for name in subjects(bench)} == {"B", "C"}
+
+
+def test_a_report_that_has_expired_is_no_longer_a_doubt():
+    bench = Bench("A")
+    bench.hear("Z", gossip=[bench.opinion("B", pfail=True)])
+    bench.skip(2 * TIMEOUT_MS + 1000)
+    bench.hear("C", gossip=[bench.opinion("B", pong_s=bench.now_ms // 1000)])
+    assert bench.peer("B").pong_ms == bench.now_ms

@@ -73,3 +73,11 @@ def test_a_replica_waits_neither_after_a_restart_nor_after_a_minority():
 
 def test_the_wait_to_rejoin_is_the_timeout_from_half_a_second_to_five():
     assert [rejoin_delay_ms(ms) for ms in (100, 2000, 15_000)] == [500, 2000, 5000]
+
+
+def test_a_replica_that_is_promoted_just_after_its_start_goes_on_serving():
+    bench = Bench("A1")
+    bench.restart()
+    bench.tick()
+    bench.ask("CLUSTER FAILOVER TAKEOVER")
+    assert bench.is_up

@@ -1,5 +1,5 @@
 from lab.protocol.host import Channel, Closed
-from lab.protocol.messages import Contact
+from lab.protocol.messages import Contact, MessageType, Publication
 from tests.node.cluster.bench import EPOCH, OFFSET, PING, Bench
 
 
@@ -55,3 +55,11 @@ def test_packets_are_counted_by_type():
     lines = bench.ask("CLUSTER INFO").split()
     assert b"cluster_stats_messages_ping_received:1" in lines
     assert b"cluster_stats_messages_pong_sent:1" in lines
+
+
+def test_a_message_that_is_published_elsewhere_reaches_this_nodes_subscribers():
+    bench = Bench("A")
+    bench.ask("SUBSCRIBE news")
+    bench.hear("B", MessageType.PUBLISHSHARD, Publication(b"news", b"for a shard"))
+    bench.hear("B", MessageType.PUBLISH, Publication(b"news", b"hello"))
+    assert bench.replies()[1:] == [[b"message", b"news", b"hello"]]

@@ -100,3 +100,27 @@ def test_takeover_asks_nobody_and_takes_a_new_epoch():
     bench.ask("CLUSTER FAILOVER TAKEOVER")
     assert (bench.header().slots, bench.header().config_epoch) == (bench["A"].slots, EPOCH + 1)
     assert bench.told(REQUEST) == bench.told(MFSTART) == set()
+
+
+def test_a_handover_that_runs_out_of_time_says_how_far_it_got():
+    behind, unvoted, too_soon = Bench("A1"), Bench("A1"), Bench("A1")
+    behind.ask("CLUSTER FAILOVER")
+    behind.hear("A", paused=True, offset=OFFSET + 10)
+    unvoted.ask("CLUSTER FAILOVER FORCE")
+    too_soon.ask("CLUSTER FAILOVER FORCE")
+    too_soon.run_until("failover_timed_out")
+    too_soon.ask("CLUSTER FAILOVER FORCE")
+    reasons = [b.run_until("failover_timed_out").reason for b in (behind, unvoted, too_soon)]
+    assert reasons == ["behind", "no_votes", "too_soon"]
+
+
+def test_an_election_that_begins_meanwhile_does_not_pass_for_having_caught_up(successor):
+    successor.fail("A")
+    assert successor.run_until("failover_timed_out").reason == "no_answer"
+
+
+def test_an_empty_replica_has_not_caught_up_before_its_master_has_named_an_offset():
+    bench = Bench("A1", gives_data=False)
+    bench.ask("CLUSTER FAILOVER")
+    bench.run(1000)
+    assert not bench.sent(REQUEST)

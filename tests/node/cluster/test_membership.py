@@ -37,7 +37,7 @@ def test_meet_starts_one_handshake_and_the_first_pong_gives_the_id(bench):
     assert handshakes(bench) == 1
     bench.tick()
     assert [sent.payload.body.extensions for sent in bench.sent(MEET, to="S")] == [Extensions()]
-    assert handshakes(bench) == 0
+    assert (handshakes(bench), bench.sent(PING, to="S")) == (0, [])
     assert str(bench.saved("S").flags) == "master"
     bench.node.receive(bench.link_to("S"), Closed())
     bench.tick()
@@ -157,3 +157,33 @@ def test_a_new_node_learns_its_ip_when_it_is_met_unless_it_announces_one(announc
     bench.restart()
     bench.hear("B", MEET)
     assert [peer.contact.ip for peer in bench.disk.nodes_conf.peers] == [ip]
+
+
+def test_a_ping_teaches_a_node_its_ip_only_if_it_has_none_and_a_meet_always():
+    bench = Bench("A")
+    bench.disk.nodes_conf = None
+    bench.restart()
+    bench.hear("B", PING)
+    bench.host.ip = "10.0.0.9"
+    bench.hear("B", PING)
+    bench.ask("CONFIG SET cluster-announce-hostname a.test")
+    assert bench.view.myself.contact.ip == "127.0.0.1"
+    bench.hear("B", MEET)
+    assert bench.view.myself.contact.ip == "10.0.0.9"
+
+
+def test_a_packet_under_a_nodes_own_id_changes_neither_its_role_nor_its_address(bench):
+    bench.hear("A1", master_id="B", contact=contact_at(7200))
+    assert (bench.my_master, bench.view.myself.contact) == ("A", bench["A1"].contact)
+
+
+def test_each_address_gets_a_handshake_of_its_own_even_a_members(bench):
+    bench.ask(MEET_S)
+    bench.ask("CLUSTER MEET 127.0.0.1 7001")
+    assert handshakes(bench) == 2
+
+
+def test_only_a_ping_on_the_peers_own_link_changes_its_address(bench):
+    bench.hear("B", PONG, contact=contact_at(7200))
+    bench.hear("B", PING, contact=contact_at(7200), on=bench.link_to("B"))
+    assert bench.peer("B").contact == bench["B"].contact

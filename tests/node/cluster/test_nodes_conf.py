@@ -52,3 +52,9 @@ def test_the_current_epoch_is_never_loaded_below_a_config_epoch():
 def test_a_replica_is_saved_with_no_epoch_of_its_own():
     bench = Bench("A")
     assert (bench.peer("B1").config_epoch, bench.saved("B1").config_epoch) == (2, 0)
+
+
+def test_a_replica_that_has_become_an_empty_master_is_saved_as_one():
+    bench = Bench("A")
+    bench.hear("B1", master_id="", slots=bench["Z"].slots, config_epoch=0)
+    assert (str(bench.saved("B1").flags), bench.saved("B1").master_id) == ("master", "")

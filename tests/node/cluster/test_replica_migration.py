@@ -55,7 +55,7 @@ def test_no_spare_moves_while_the_cluster_is_down():
 def test_no_spare_moves_to_a_failed_master_or_from_one():
     settings = {"require_full_coverage": False, "no_failover": True}
     assert master_after_loss("A1", failed=("B1", "B"), **settings) == "A"
-    assert master_after_loss("A1", failed=("B1", "A"), **settings) == "A"
+    assert master_after_loss("A1", f"{CAST} C2", failed=("B1", "A"), **settings) == "A"
 
 
 def test_a_master_with_no_slots_is_no_orphan():
@@ -77,3 +77,16 @@ def test_a_new_owner_with_no_replica_is_given_a_spare(heir):
     bench.hear(heir)
     bench.run(6000)
     assert bench.my_master == heir
+
+
+def test_a_master_that_still_had_a_replica_after_one_left_can_be_an_orphan():
+    bench = Bench("A1", f"{CAST} B2")
+    bench["B2"].master = "C"
+    bench.hear("B2")
+    bench.fail("B1")
+    bench.run(6000)
+    assert bench.my_master == "B"
+
+
+def test_after_a_restart_every_owner_is_taken_to_need_a_replica():
+    assert master_after_loss("A1", "A B C A1 A2 B1", failed=()) == "C"

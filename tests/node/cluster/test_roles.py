@@ -49,3 +49,10 @@ def test_a_node_forgets_its_vote_only_together_with_its_id():
     assert (conf.current_epoch, conf.last_vote_epoch, conf.peers[0].config_epoch) == (0, 0, 0)
     assert conf.my_id != "B"
     assert conf.peers[0].labels.shard_id != "shard B"
+
+
+def test_a_master_that_is_failed_over_forgets_the_slots_that_it_was_migrating():
+    bench = Bench("A")
+    bench.ask(f"CLUSTER SETSLOT {SLOT_OF_A} MIGRATING B")
+    bench.hear("A1", master_id="", config_epoch=EPOCH + 1)
+    assert (bench.my_master, bench.disk.nodes_conf.migrating) == ("A1", {})

@@ -51,6 +51,7 @@ def test_the_offset_counts_the_bytes_that_redis_would_send():
 def test_a_master_that_never_had_a_replica_keeps_no_stream():
     bench = Bench("A")
     bench.ask("SET b 1")
+    bench.ask("WAIT 1 0")
     assert bench.header().offset == 0
 
 
@@ -184,3 +185,10 @@ def test_a_node_whose_history_changes_makes_its_own_replicas_reconnect(change):
     assert below not in bench.host.closed
     change(bench, bench.open_sockets_to(7000)[0])
     assert below in bench.host.closed
+
+
+def test_a_replica_that_continues_the_same_history_keeps_its_own_replicas():
+    bench = Bench("A1")
+    below = connect(bench, "A2", HISTORY, OFFSET)
+    bench.node.receive(bench.open_sockets_to(7000)[0], Continue(HISTORY, 0))
+    assert below not in bench.host.closed
