@@ -34,7 +34,10 @@ class Clock:
             return True
         while queue and queue[0][0] <= until_ms:
             self.now_ms, _, callback, args = heappop(queue)
-            callback(*args)
+            if args:
+                callback(*args)
+            else:
+                callback()  # most are ticks, and Python makes this call much sooner
             if done and done():
                 return True
         self.now_ms = max(self.now_ms, until_ms)

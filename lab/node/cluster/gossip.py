@@ -23,6 +23,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import floor
 from random import Random
 
 from lab.node.cluster.failure import FailureDetector
@@ -64,7 +65,18 @@ def entries_wanted(others: int, known: int) -> int:
 
     Redis: clusterSendPing.
     """
-    return known // 10 if known >= 10 * MIN_ENTRIES else min(MIN_ENTRIES, others)
+    if known >= 10 * MIN_ENTRIES:
+        return known // 10
+    return MIN_ENTRIES if others > MIN_ENTRIES else others
+
+
+def describe(peer: Peer) -> GossipEntry:
+    """This node's opinion of a peer. Times go on the wire in whole seconds.
+
+    Redis: clusterSetGossipEntry.
+    """
+    ping_sent_s, pong_s = peer.ping_sent_ms // 1000, peer.pong_ms // 1000
+    return peer.id, peer.flags, ping_sent_s, pong_s, peer.contact
 
 
 @dataclass(slots=True, eq=False)
@@ -83,9 +95,9 @@ class Gossiper(Chapter):
         Redis: clusterCron.
         """
         roster, random = self.view.roster, self.rng.random
-        stalest = None
+        known, stalest = len(roster), None
         for _ in range(RANDOM_PING_DRAWS):
-            peer = roster[int(random() * len(roster))]
+            peer = roster[floor(random() * known)]
             can_be_pinged = peer.link and not peer.ping_sent_ms and not peer.flags.handshake
             if can_be_pinged and (stalest is None or peer.pong_ms < stalest.pong_ms):
                 stalest = peer
@@ -131,36 +143,32 @@ class Gossiper(Chapter):
             extensions = extensions._replace(forgotten=tuple(self.membership.bans().items()))
         if type_ is MEET:
             extensions = Extensions()  # a stranger may be too old to understand them
-        entries = [
-            (peer.id, peer.flags, peer.ping_sent_ms // 1000, peer.pong_ms // 1000, peer.contact)
-            for peer in self._choose_subjects()
-        ]
-        self.links.send(socket, self.links.compose(type_, Gossip(entries, extensions)))
-
-    def _choose_subjects(self) -> Iterable[Peer]:
-        """Some peers at random, and then every one that this node suspects."""
-        roster, random = self.view.roster, self.rng.random
-        known = len(roster)
-        others = known - 2  # all but the sender and the recipient
-        wanted = entries_wanted(others, known)
-        chosen: dict[Peer, None] = {}  # a set that keeps its order
-        passed_over = 0
-        # A draw can repeat an earlier one, so the draws are bounded, and may give too few.
-        for _ in range(wanted * DRAWS_PER_ENTRY):
-            peer = roster[int(random() * known)]
-            flags = peer.flags
-            if flags.myself or flags.pfail or peer in chosen:
-                continue
-            if flags.unreachable or not (peer.link or peer.slots):
-                passed_over += 1  # we know too little of it to tell anyone
-            else:
-                chosen[peer] = None
-            if len(chosen) == wanted or len(chosen) + passed_over == others:
-                break
+        entries = self._draw_entries()
         # Reports expire, so suspicion cannot be left to chance. It goes in every packet.
         if self.failure.suspect_count:
-            return [*chosen, *self.failure.suspects()]
-        return chosen
+            entries += map(describe, self.failure.suspects())
+        self.links.send(socket, self.links.compose(type_, Gossip(entries, extensions)))
+
+    def _draw_entries(self) -> list[GossipEntry]:
+        roster, random = self.view.roster, self.rng.random
+        known = len(roster)
+        untried = known - 2  # all but the sender and the recipient
+        wanted = entries_wanted(untried, known)
+        entries: dict[Peer, GossipEntry] = {}
+        # A draw can repeat an earlier one, so the draws are bounded, and may give too few.
+        for _ in range(wanted * DRAWS_PER_ENTRY):
+            peer = roster[floor(random() * known)]
+            flags = peer.flags
+            if peer in entries or flags.myself or flags.pfail:
+                continue
+            # Of some peers we know too little to tell anyone.
+            if not flags.unreachable and (peer.link or peer.slots):
+                entries[peer] = describe(peer)
+                wanted -= 1
+            untried -= 1
+            if not (wanted and untried):
+                break
+        return [*entries.values()]
 
     # What to make of it.
 
@@ -173,7 +181,6 @@ class Gossiper(Chapter):
     def hear(self, teller: Peer, entries: Iterable[GossipEntry]) -> None:
         """Redis: clusterProcessGossipSection."""
         peers, failure, reports = self.view.peers, self.failure, self.failure.reports
-        latest_believable_ms = self.clock.now_ms + CLOCK_SKEW_MS
         for node_id, flags, _ping_sent_s, pong_s, contact in entries:
             peer = peers.get(node_id)
             if peer is None:
@@ -182,14 +189,16 @@ class Gossiper(Chapter):
             if flags.failing:
                 failure.hear_suspicion(peer, teller)
                 continue
-            if peer in reports:
+            if reports and peer in reports:
                 failure.hear_good_opinion(peer, teller)
 
             # Another's recent pong is as good as our own, unless anyone has doubts. This is what
             # keeps a large cluster from having to ping every node in every half timeout.
-            is_news = peer.pong_ms < pong_s * 1000 <= latest_believable_ms
-            if is_news and not (peer.ping_sent_ms or (peer in reports and failure.doubts(peer))):
-                peer.pong_ms = pong_s * 1000
+            pong_ms = pong_s * 1000
+            if pong_ms > peer.pong_ms and not peer.ping_sent_ms:
+                believable = pong_ms <= self.clock.now_ms + CLOCK_SKEW_MS
+                if believable and not (reports and failure.doubts(peer)):
+                    peer.pong_ms = pong_ms
 
             # Dead to us, but alive to the teller: perhaps we are dialling an old address.
             if peer.flags.failing and not flags.noaddr and contact != peer.contact:

@@ -119,7 +119,7 @@ class Links(Chapter):
             else:
                 peer.inbound_link = 0
 
-    def claimed_contact(self, socket: int, message: Message) -> Contact:
+    def claimed_contact(self, socket: int, message: Message) -> tuple[str, int, int]:
         """Where the sender can be reached. Unless it announces an ip, that is the link's own."""
         ip, port, bus_port = message.contact
-        return Contact(ip or self.host.remote_ip(socket), port, bus_port)
+        return ip or self.host.remote_ip(socket), port, bus_port

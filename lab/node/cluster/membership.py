@@ -73,10 +73,11 @@ class Membership(Chapter):
         peer.claim_cause = self.witness.record(Kind.MEETING, peer, "asked")
         return peer
 
-    def hear_meet(self, contact: Contact, cause: int) -> None:
+    def hear_meet(self, socket: int, meet: Message) -> None:
         """A stranger has sent MEET. We dial it back, to be sure that it can be reached."""
+        contact = Contact(*self.links.claimed_contact(socket, meet))
         peer = self._add(new_id(self.rng), Flags(handshake=True), contact)
-        peer.claim_cause = self.witness.record(Kind.MEETING, peer, "greeted", [cause])
+        peer.claim_cause = self.witness.record(Kind.MEETING, peer, "greeted", [meet.cause])
 
     def discover(self, teller: Peer, node_id: str, flags: Flags, contact: Contact) -> None:
         """Gossip names a node that we did not know. It gives the id, so no handshake is needed.
@@ -158,7 +159,7 @@ class Membership(Chapter):
         """
         contact = self.links.claimed_contact(socket, message)
         if contact != sender.contact:
-            cause = self._change_address(sender, contact, "direct")
+            cause = self._change_address(sender, Contact(*contact), "direct")
             self.view.must_save_and_recheck()
             if sender is self.view.myself.master:
                 self.replica.follow(sender.address, cause)

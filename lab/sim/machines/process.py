@@ -40,10 +40,13 @@ class Process:
         "_ticks",
         "alive",
         "clock",
+        "deliver",
         "frozen",
         "ip",
         "place",
         "program",
+        "remote_ip",
+        "send",
     )
 
     def __init__(
@@ -57,15 +60,19 @@ class Process:
         self.clock: Clock = network.clock
         self.alive, self.frozen = True, False
         self._network, self._on_stall, self._on_exit = network, on_stall, on_exit
+        self.remote_ip = network.remote_ip
+        self.deliver: Callable[[int, object], None]
+        self.send: Callable[[int, object], None]
         self._busy_until_ms = 0
         self._only_socket = 0
-        self._attentive = True  # none of the three above holds, and nothing is buffered
+        self._attentive = False  # none of the three above holds, and nothing is buffered
         self._buffered: deque[Work] = deque()
         self._awaited: deque[Work] = deque()
         self._ticks, self._tick_missed = 0, False
 
     def boot(self, profile: Profile, disk: SimulatedDisk, witness: Witness, rng: Random) -> Node:
         self.program = Node(profile, self, disk, witness, rng)
+        self._attend(True)
         self.clock.call_at(self.clock.now_ms + 1 + int(rng.random() * PERIOD_MS), self._tick)
         return self.program
 
@@ -74,21 +81,27 @@ class Process:
         return bool(self._only_socket) or self.clock.now_ms < self._busy_until_ms
 
     def freeze(self) -> None:
-        self.frozen, self._attentive = True, False
+        self.frozen = True
+        self._attend(False)
 
     def thaw(self) -> None:
         self.frozen = False
         self.clock.call_at(self.clock.now_ms, self._catch_up)
 
     def die(self) -> None:
-        self.alive = self._attentive = False
+        self.alive = False
+        self._attend(False)
         self._buffered.clear()
         self._network.close_all(self)
 
-    def deliver(self, socket: int, payload: object) -> None:
-        if self._attentive:
-            self.program.receive(socket, payload)
-        elif socket == self._only_socket:
+    def _attend(self, attentive: bool) -> None:
+        """An attentive process passes nothing through its own hands, which saves it time."""
+        self._attentive = attentive
+        self.deliver = self.program.receive if attentive else self._deliver_later
+        self.send = self._network.send if attentive else self._send_when_free
+
+    def _deliver_later(self, socket: int, payload: object) -> None:
+        if socket == self._only_socket:
             self._urgently(self.program.receive, socket, payload)
         else:
             self._buffered.append((self.program.receive, (socket, payload)))
@@ -121,7 +134,7 @@ class Process:
             step(*args)
         while self.alive and not (self.frozen or self.busy):
             if not self._buffered:
-                self._attentive = True
+                self._attend(True)
                 if self._tick_missed:
                     self._tick_missed = False
                     self._tick()
@@ -142,9 +155,8 @@ class Process:
     def connect(self, address: Address, channel: Channel) -> int:
         return self._network.connect(self, address, channel)
 
-    def send(self, socket: int, payload: object) -> None:
-        delay_ms = 0 if self._attentive else max(self._busy_until_ms - self.clock.now_ms, 0)
-        self._network.send(socket, payload, delay_ms)
+    def _send_when_free(self, socket: int, payload: object) -> None:
+        self._network.send(socket, payload, max(self._busy_until_ms - self.clock.now_ms, 0))
 
     def close(self, socket: int) -> None:
         self._network.close(socket)
@@ -152,18 +164,16 @@ class Process:
     def call_later(self, delay_ms: int, callback: Callable[..., object], *args: object) -> None:
         self.clock.call_at(self.clock.now_ms + delay_ms, self._when_free, callback, *args)
 
-    def remote_ip(self, socket: int) -> str:
-        return self._network.remote_ip(socket)
-
     def stall(self, duration_ms: int) -> None:
         if duration_ms > 0:
             self._busy_until_ms = max(self._busy_until_ms, self.clock.now_ms) + duration_ms
-            self._attentive = False
+            self._attend(False)
             self.clock.call_at(self._busy_until_ms, self._catch_up)
             self._on_stall(duration_ms)
 
     def wait_only_for(self, socket: int, timeout_ms: int, on_timeout: Callable[[], None]) -> None:
-        self._only_socket, self._attentive = socket, False
+        self._only_socket = socket
+        self._attend(False)
         self.clock.call_at(self.clock.now_ms + timeout_ms, self._time_out, socket, on_timeout)
 
     def resume(self) -> None:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from lab.protocol.host import Accepted, Channel, Closed, Connected
 from lab.protocol.messages import Address, Message, MessageType
@@ -34,7 +34,7 @@ class Endpoint(Protocol):
     place: str
     ip: str
 
-    def deliver(self, socket: int, payload: object) -> None: ...
+    def deliver(self, socket: int, payload: object, /) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Dial:
     address: Address
 
 
-SIGNALS = (Dial, Connected, Closed)  # TCP's own, which are not packets of the record
+SIGNALS = frozenset([Dial, Connected, Closed])  # TCP's own, which are not packets of the record
 
 
 class Socket:
@@ -140,7 +140,7 @@ class Network:
         if socket.unsent is not None:
             socket.unsent.append(payload)
             return
-        sent_ms = self.clock.now_ms + delay_ms
+        sent_ms = self.clock.now_ms + delay_ms if delay_ms else self.clock.now_ms
         at_ms = sent_ms + socket.latency_ms
         if self.faults.lags and (
             lag := self.faults.lag(socket.place, socket.remote_place, socket.channel)
@@ -222,13 +222,13 @@ class Network:
     def _is_cut(self, source: Socket) -> bool:
         return bool(self.faults.obstacle(source.place, source.remote_place, source.channel))
 
-    def _arrive(self, number: int, source: Socket, sent_ms: int, payload: object) -> None:
-        faults = self.faults
-        if number in self._held or ((faults.partitions or faults.cuts) and self._is_cut(source)):
-            if number in self._sockets or (type(payload) is Dial and number ^ 1 in self._sockets):
-                self._held.setdefault(number, deque()).append((source, sent_ms, payload))
-        else:
-            self._deliver(number, source, sent_ms, payload)
+    def _is_held(self, number: int, source: Socket, sent_ms: int, payload: object) -> bool:
+        """Behind a cut it waits, unless nobody is left to receive it."""
+        if not (number in self._held or self._is_cut(source)):
+            return False
+        if number in self._sockets or (type(payload) is Dial and number ^ 1 in self._sockets):
+            self._held.setdefault(number, deque()).append((source, sent_ms, payload))
+        return True
 
     def _flush(self) -> None:
         for number in list(self._held):
@@ -239,24 +239,40 @@ class Network:
         waiting = self._held[number].popleft()
         if not self._held[number]:
             del self._held[number]
-        self._deliver(number, *waiting)
+        self._arrive(number, *waiting, released=True)
 
-    def _deliver(self, number: int, source: Socket, sent_ms: int, payload: object) -> None:
-        socket = self._sockets.get(number)
-        if type(payload) in SIGNALS:
+    def _arrive(
+        self, number: int, source: Socket, sent_ms: int, payload: Any, released: bool = False
+    ) -> None:
+        may_be_held = (self._held or self.faults.partitions or self.faults.cuts) and not released
+        if may_be_held and self._is_held(number, source, sent_ms, payload):
+            return
+        is_heartbeat = type(payload) is Message and payload.type in HEARTBEATS
+        if not is_heartbeat and type(payload) in SIGNALS:
             self._signal(number, source, payload)
-        elif socket:
+        elif socket := self._sockets.get(number):
             self.packets_delivered += 1
-            now_ms, channel = self.clock.now_ms, source.channel
             self.packets.append(
-                packet_of((sent_ms, now_ms, source.place, socket.place, channel, payload))
+                packet_of(
+                    (
+                        sent_ms,
+                        self.clock.now_ms,
+                        source.place,
+                        socket.place,
+                        source.channel,
+                        payload,
+                    )
+                )
             )
-            if type(payload) is not Message or payload.type in PUBLICATIONS:
-                if (size_bytes := bulk_bytes(payload)) > NEGLIGIBLE_BYTES:
-                    self._make_room_for(size_bytes)
-            elif payload.type not in HEARTBEATS:
-                self.keep_arrival_at(socket.place)
+            if not is_heartbeat:
+                self._weigh_arrival(socket.place, payload)
             socket.owner.deliver(number, payload)
+
+    def _weigh_arrival(self, place: str, payload: object) -> None:
+        if type(payload) is Message and payload.type not in PUBLICATIONS:
+            self.keep_arrival_at(place)
+        elif (size_bytes := bulk_bytes(payload)) > NEGLIGIBLE_BYTES:
+            self._make_room_for(size_bytes)
 
     def _signal(self, number: int, source: Socket, signal: object) -> None:
         if type(signal) is Dial:

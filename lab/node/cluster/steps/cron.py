@@ -20,7 +20,6 @@ from dataclasses import dataclass
 
 from lab.node.cluster.gossip import ping_interval_ms
 from lab.node.cluster.steps.chapters import Chapters
-from lab.node.cluster.view import Peer
 from lab.node.ports import Clock
 from lab.node.replication.replica import Replica
 from lab.node.settings import Settings
@@ -52,7 +51,7 @@ class Cron:
             cluster.gossip.ping_at_random()
 
         if watchlist.timed:  # Step 3.
-            due_if_before_ms = now_ms - ping_interval_ms(self.settings)
+            due_if_before_ms = now_ms - watchlist.ping_interval_ms
             for peer in watchlist.timed:
                 if peer.ping_sent_ms:
                     if not peer.flags.unreachable:
@@ -64,7 +63,14 @@ class Cron:
             cluster.manual.tick(cluster.manual.handover)
 
         if master := cluster.view.myself.master:  # Step 5.
-            self._serve_as_replica(master)
+            # After a restart, nodes.conf is all that says whom to follow.
+            if self.replica.upstream is None and not master.flags.noaddr:
+                self.replica.follow(master.address, cause=0)
+            election = cluster.election
+            if master.flags.fail or cluster.manual.handover or election.obstacle is not None:
+                election.advance()
+            if len(master.replicas) > 1 and cluster.view.myself.master is master:
+                cluster.replica_migration.consider(master)
 
         if not cluster.health.ok:  # Step 6.
             cluster.view.health_is_stale = True
@@ -82,13 +88,3 @@ class Cron:
             if not peer.link:
                 cluster.links.dial(peer)
         cluster.failure.suspect_count = suspects
-
-    def _serve_as_replica(self, master: Peer) -> None:
-        cluster = self.cluster
-        # After a restart, nodes.conf is all that says whom to follow.
-        if self.replica.upstream is None and not master.flags.noaddr:
-            self.replica.follow(master.address, cause=0)
-        if master.flags.fail or cluster.manual.handover or cluster.election.obstacle is not None:
-            cluster.election.advance()
-        if len(master.replicas) > 1 and cluster.view.myself.master is master:
-            cluster.replica_migration.consider(master)

@@ -83,7 +83,7 @@ class Inbox:
             if type_ is MEET or not myself.contact.ip:
                 membership.learn_my_ip()
             if type_ is MEET and sender is None:
-                membership.hear_meet(links.claimed_contact(socket, message), message.cause)
+                membership.hear_meet(socket, message)
             cluster.gossip.send(socket, PONG)
 
         if far_end and we_dialled:  # Step 3.

@@ -19,12 +19,13 @@ HORIZON_MS = 1000
 class Watchlist:
     view: View
     expires_ms: int = 0
+    ping_interval_ms: int = 0  # for which it was drawn up
     # Those whose ping is out, or will fall due before then. A dict is a set that keeps its order.
     timed: dict[Peer, None] = field(default_factory=dict)
     any_troubled: bool = True  # some peer may lack a link, be in handshake, or be suspected
 
     def renew(self, now_ms: int, ping_interval_ms: int) -> None:
-        self.expires_ms = now_ms + HORIZON_MS
+        self.expires_ms, self.ping_interval_ms = now_ms + HORIZON_MS, ping_interval_ms
         due_if_older_ms, myself = self.expires_ms - ping_interval_ms, self.view.myself
         self.timed = {
             peer: None
