@@ -1,28 +1,19 @@
-"""How fast the engine runs, and how much it holds.
+"""Writes, rewinds and memory, in the engine itself. `idle` and `reshard` time `lab run`.
 
-    python -m benchmarks.engine [--large]
-
-With redis-server on PATH, an idle real cluster of each size is measured in the same run.
+python -m benchmarks.engine [--large]
 """
 
 import gc
-import json
 import resource
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from random import Random
 
 from lab import Cluster
 from lab.cli import COLLECT_AFTER_OBJECTS
 from lab.console.history.session import Session
 from lab.topology.setup import Setup
-
-REAL_WINDOW_S = 20
 
 
 def cpu_s(work):
@@ -40,24 +31,6 @@ def idle(nodes, timeout_ms, seconds):
     cluster = Cluster(masters=nodes // 2, node_timeout_ms=timeout_ms)
     cluster.run(timeout_ms // 2)
     return seconds / cpu_s(lambda: cluster.run(seconds * 1000)), peak_mb()
-
-
-def real_idle(nodes, timeout_ms):
-    """Seconds of cluster time per CPU second, over all the servers."""
-    from tests.real_redis import RealRedis
-
-    with tempfile.TemporaryDirectory() as folder, RealRedis(Path(folder)) as real:
-        ports = real.cluster(nodes // 2, 1, timeout_ms)
-
-        def used_s():
-            rows = [row for port in ports for row in real.call(port, "INFO", "cpu").split()]
-            wanted = (b"used_cpu_sys:", b"used_cpu_user:")
-            return sum(float(row.split(b":")[1]) for row in rows if row.startswith(wanted))
-
-        time.sleep(timeout_ms / 2000)
-        before, began = used_s(), time.monotonic()
-        time.sleep(REAL_WINDOW_S)
-        return (time.monotonic() - began) / (used_s() - before)
 
 
 def writes(count):
@@ -81,17 +54,6 @@ def day():
     return [round(peak_mb()) for _ in range(3) if session.run(":run 8h")]
 
 
-def start_up_ms():
-    def once():
-        began = time.monotonic()
-        command = [sys.executable, "-m", "lab", "run", "-", "--json"]
-        reply = subprocess.run(command, input=b"PING", capture_output=True, check=True).stdout
-        assert json.loads(reply)["output"] == "PONG"
-        return time.monotonic() - began
-
-    return 1000 * sorted(once() for _ in range(9))[4]
-
-
 def alone(function, *arguments):
     """In a process of its own, so that peak memory is its own."""
     with ProcessPoolExecutor(1) as pool:
@@ -99,19 +61,10 @@ def alone(function, *arguments):
 
 
 def main():
-    for nodes, timeout_ms, seconds in [(6, 5000, 3000), (30, 5000, 200), (100, 15000, 60)]:
-        speed, _ = alone(idle, nodes, timeout_ms, seconds)
-        print(
-            f"{nodes} idle nodes, timeout {timeout_ms}: {speed:.0f} simulated s per CPU s", end=""
-        )
-        if shutil.which("redis-server"):
-            print(f", {speed / real_idle(nodes, timeout_ms):.1f} times less CPU than Redis", end="")
-        print(flush=True)
     for count in (20_000, 200_000):
         print(f"{count} replicated writes: {alone(writes, count):.0f} per CPU s")
     for hours in (1, 10):
         print(f"slowest rewind in a {hours} h session: {alone(rewind_ms, hours):.0f} ms")
-    print(f"lab run on one line: {start_up_ms():.0f} ms")
     if "--large" in sys.argv:
         print(f"a day at 6 nodes, MB after each 8 h: {alone(day)}")
         speed, memory_mb = alone(idle, 1000, 15000, 3)

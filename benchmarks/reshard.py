@@ -1,20 +1,24 @@
-"""Time `redis-cli --cluster reshard` of 4,096 slots with 100,000 keys, in the lab and for real.
+"""`redis-cli --cluster reshard` of 4,096 slots with 100,000 keys, through `lab run` and for real.
 
-python -m benchmarks.reshard        (the real half needs redis-server and redis-cli on PATH)
+    python -m benchmarks.reshard [ROUNDS]
+
+The two take turns, and the median ratio of their wall times is given. Loading the keys is not
+timed. It needs redis-server and redis-cli on PATH.
 """
 
+import json
 import shlex
-import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import redis
 
-from lab.console.history.session import Session
-from lab.protocol.slots import key_slot
-from lab.topology.setup import Setup
+from benchmarks.lab_command import ROOT, environment, lab_run
+from lab import key_slot
 from tests.real_redis import RealRedis
 
 KEYS = [f"key:{number}" for number in range(100_000)]
@@ -36,27 +40,30 @@ def check_moved(output):
     assert dots == MOVED_KEYS, f"moved {dots} keys of {MOVED_KEYS}"
 
 
-def filled_session():
-    session = Session(Setup())
+def loading_lines():
     by_slot = {}
     for key in KEYS:
         by_slot.setdefault(key_slot(key), []).append(f"{key} value")
-    for slot in sorted(by_slot):
-        session.run("MSET " + " ".join(by_slot[slot]))
-    return session
+    return ["MSET " + " ".join(by_slot[slot]) for slot in sorted(by_slot)]
 
 
-def time_lab():
-    session = filled_session()
-    started, cpu_started = time.perf_counter(), time.process_time()
-    output = session.run(reshard_line(7000, "<7000>", "<7001>")).output
-    times = time.perf_counter() - started, time.process_time() - cpu_started
-    check_moved(output)
-    return times
+def time_lab(folder):
+    """From the reply to the last line that loads keys, to the reshard's own."""
+    script, loading = folder / "reshard.txt", loading_lines()
+    script.write_text("\n".join([*loading, reshard_line(7000, "<7000>", "<7001>")]))
+    command, env = lab_run(script, "--json"), environment(folder)
+    with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE) as lab:
+        for _ in loading:
+            lab.stdout.readline()
+        started = time.perf_counter()
+        reply = lab.stdout.readline()
+        seconds = time.perf_counter() - started
+    check_moved(json.loads(reply)["output"])
+    return seconds
 
 
-def time_real():
-    with tempfile.TemporaryDirectory() as folder, RealRedis(Path(folder)) as real:
+def time_real(folder):
+    with RealRedis(folder) as real:
         ports = real.cluster()
         with redis.RedisCluster("127.0.0.1", ports[0]) as client:
             client.mset_nonatomic(dict.fromkeys(KEYS, "value"))
@@ -68,9 +75,15 @@ def time_real():
     return seconds
 
 
+def main(rounds):
+    ratios = []
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as folder:
+            lab_s, real_s = time_lab(Path(folder)), time_real(Path(folder))
+        print(f"lab {lab_s:.1f} s, real {real_s:.1f} s, for {MOVED_KEYS} keys", flush=True)
+        ratios.append(real_s / lab_s)
+    print(f"the lab is {median(ratios):.2f} times as fast")
+
+
 if __name__ == "__main__":
-    lab_s, lab_cpu_s = time_lab()
-    print(f"lab:  {lab_s:.1f} s ({lab_cpu_s:.1f} s of CPU), {MOVED_KEYS} keys moved")
-    if shutil.which("redis-server"):
-        real_s = time_real()
-        print(f"real: {real_s:.1f} s, {real_s / lab_s:.1f} times as long")
+    main(int(sys.argv[1]) if sys.argv[1:] else 3)

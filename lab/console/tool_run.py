@@ -45,8 +45,9 @@ class ToolRun(Task):
 
     def is_done(self) -> bool:
         job = self.job
-        stalled = job.stalled_on and not self._patient
-        return job.done or self._detached or bool(job.question or stalled)
+        if job.stalled_on and not self._patient:
+            return True
+        return self._detached or job.question != "" or job.done
 
     def progress(self) -> float | None:
         return self.job.tool.progress

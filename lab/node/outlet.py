@@ -8,9 +8,9 @@ again in the same epoch, perhaps for a rival, and two replicas could both win. S
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
 
+from lab.node.part import part
 from lab.node.ports import Host
 
 
@@ -19,8 +19,10 @@ class Durable(Protocol):
     def unsaved(self) -> bool: ...
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Outlet:
+    """`save` brings the disk up to date with `state`."""
+
     host: Host
     state: Durable
     save: Callable[[], None]

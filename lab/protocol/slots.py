@@ -38,6 +38,9 @@ def key_slot(key: bytes | str) -> int:
     return crc16(key[start:end]) % SLOT_COUNT
 
 
+_and, _or = int.__and__, int.__or__
+
+
 class SlotSet(int):
     """An immutable set of slots, one bit each, so that comparing two claims is one operation."""
 
@@ -60,13 +63,14 @@ class SlotSet(int):
         return cls((1 << last + 1) - (1 << first))
 
     def __or__(self, other: int) -> SlotSet:
-        return SlotSet(int.__or__(self, other))
+        return SlotSet(_or(self, other)) if other else self
 
     def __and__(self, other: int) -> SlotSet:
-        return SlotSet(int.__and__(self, other))
+        common = _and(self, other)
+        return SlotSet(common) if common else NO_SLOTS
 
     def __sub__(self, other: int) -> SlotSet:
-        common = int.__and__(self, other)  # `& ~other` is several times slower on 16384 bits
+        common = _and(self, other)  # `& ~other` is several times slower on 16384 bits
         return SlotSet(self ^ common) if common else self
 
     def __contains__(self, slot: int) -> bool:

@@ -27,6 +27,7 @@ from lab.node.cluster.links import Links
 from lab.node.cluster.roles import Roles
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer, View
+from lab.node.part import part
 from lab.node.replication.master import Master
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind, Verdict, no, yes
@@ -76,8 +77,10 @@ class Holding(NamedTuple):
     epoch: int | None  # None if nobody defends them
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Claims(Chapter):
+    """Changes to this node's map of the slots."""
+
     rules: ClaimRules
     db: Keyspace
     replication: Master

@@ -34,6 +34,7 @@ from lab.node.cluster.manual_failover import ManualFailover, Mode
 from lab.node.cluster.roles import Roles
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer, majority_of
+from lab.node.part import part
 from lab.node.replication.replica import Replica
 from lab.protocol.events import Kind, Verdict, no, yes
 from lab.protocol.messages import Message, MessageType
@@ -139,8 +140,10 @@ class Attempt:
         return Stage.DUE
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Election(Chapter):
+    """A replica's attempts to replace its master."""
+
     rules: ElectionRules
     rng: Random
     links: Links

@@ -15,10 +15,9 @@ take the same number at once, and neither claim would ever win. `must_move_on` m
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.protocol.events import Kind
 from lab.protocol.messages import Message
 
@@ -34,8 +33,10 @@ def must_move_on(my_id: str, rival_id: str) -> bool:
     return my_id < rival_id
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Epochs(Chapter):
+    """The ways in which an epoch rises, other than by an election."""
+
     def hear(self, sender: Peer, message: Message) -> None:
         """Keep the higher of each pair, so that a late packet cannot turn the clock back.
 

@@ -25,6 +25,7 @@ from lab.node.cluster.links import Links
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.support.watchlist import Watchlist
 from lab.node.cluster.view import Peer, majority_of
+from lab.node.part import part
 from lab.protocol.events import Kind, Verdict, no, yes
 from lab.protocol.messages import Failure, MessageType
 
@@ -120,8 +121,10 @@ class Report(NamedTuple):
     cause: int
 
 
-@dataclass(slots=True, eq=False)
+@part
 class FailureDetector(Chapter):
+    """Sets and clears the two flags, and keeps the reports."""
+
     rules: FailureRules
     links: Links
     watchlist: Watchlist

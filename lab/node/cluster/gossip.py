@@ -22,7 +22,6 @@ carries no slots and no epochs.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import floor
 from random import Random
 
@@ -32,6 +31,7 @@ from lab.node.cluster.membership import Membership
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.support.watchlist import Watchlist
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.node.settings import Settings
 from lab.protocol.messages import (
     MEET,
@@ -79,8 +79,10 @@ def describe(peer: Peer) -> GossipEntry:
     return peer.id, peer.flags, ping_sent_s, pong_s, peer.contact
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Gossiper(Chapter):
+    """Sends heartbeats, and takes in the gossip of those that it gets."""
+
     rng: Random
     links: Links
     membership: Membership

@@ -26,6 +26,7 @@ from dataclasses import dataclass
 
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import View, majority_of
+from lab.node.part import part
 from lab.protocol.events import Kind, Verdict, no, yes
 from lab.protocol.slots import ALL_SLOTS
 
@@ -66,8 +67,10 @@ class HealthRules:
     is_cluster_up: Callable[[View, bool], Verdict] = is_cluster_up
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Health(Chapter):
+    """This node's verdict on the cluster, and the times that delay it."""
+
     rules: HealthRules
 
     ok: bool = False

@@ -11,13 +11,14 @@ packet that is lost needs no resending, since the next one says it all again.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from lab.node.cluster.health import Health
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.support.watchlist import Watchlist
 from lab.node.cluster.view import Peer
 from lab.node.outlet import Outlet
+from lab.node.part import part
 from lab.node.ports import Host
 from lab.node.replication.stream import Stream
 from lab.protocol.host import Channel
@@ -26,8 +27,10 @@ from lab.protocol.messages import Address, Body, Contact, Message, MessageType, 
 NOWHERE = Contact("", 0, 0)
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Links(Chapter):
+    """This node's connections to its peers."""
+
     host: Host
     outlet: Outlet
     stream: Stream

@@ -29,6 +29,7 @@ from lab.node.cluster.gossip import Gossiper
 from lab.node.cluster.links import Links
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.node.replication.stream import Stream
 from lab.protocol.events import Kind
 from lab.protocol.messages import PING, MessageType
@@ -63,8 +64,10 @@ class Handover:
     master_offset: int = 0  # on the replica, once the master has named it
 
 
-@dataclass(slots=True, eq=False)
+@part
 class ManualFailover(Chapter):
+    """This node's end of a manual failover, if one is under way."""
+
     stream: Stream
     links: Links
     gossip: Gossiper

@@ -22,7 +22,7 @@ what stops the next piece of gossip from bringing the node straight back.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from random import Random
 
 from lab.node.cluster.failure import FailureDetector
@@ -31,6 +31,7 @@ from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.support.watchlist import Watchlist
 from lab.node.cluster.view import Peer
 from lab.node.ids import new_id
+from lab.node.part import part
 from lab.node.replication.replica import Replica
 from lab.protocol.events import Kind
 from lab.protocol.flags import Flags
@@ -48,8 +49,10 @@ def handshake_timeout_ms(node_timeout_ms: int) -> int:
     return max(node_timeout_ms, MIN_HANDSHAKE_TIMEOUT_MS)
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Membership(Chapter):
+    """Adds and drops the entries of the view, and keeps the bans."""
+
     rng: Random
     links: Links
     failure: FailureDetector

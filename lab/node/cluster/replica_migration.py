@@ -13,12 +13,13 @@ Redis: clusterHandleSlaveMigration.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from lab.node.cluster.health import Health
 from lab.node.cluster.roles import Roles
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 
 ORPHAN_DELAY_MS = 5000  # a master that has just been promoted is about to be followed anyway
 
@@ -46,8 +47,10 @@ def can_spare_one(master: Peer, barrier: int) -> bool:
     return working_replicas(master) >= 2 and healthy > barrier
 
 
-@dataclass(slots=True, eq=False)
+@part
 class ReplicaMigration(Chapter):
+    """A replica's watch for orphaned masters."""
+
     health: Health
     roles: Roles
 

@@ -27,7 +27,6 @@ since nothing says that the replica which has the write is the one that wins. On
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from random import Random
 from typing import Any
 
@@ -38,13 +37,16 @@ from lab.node.cluster.membership import Membership
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
 from lab.node.ids import new_id
+from lab.node.part import part
 from lab.node.replication.replica import Replica
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Roles(Chapter):
+    """This node changing its own role."""
+
     rng: Random
     db: Keyspace
     replica: Replica

@@ -26,6 +26,7 @@ from typing import NamedTuple
 from lab.node.cluster.health import Health
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.replies import Argv, Error
 from lab.protocol.slots import key_slot
@@ -63,8 +64,10 @@ OWNER = Route("owner")
 ASKING = Route("asking")
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Router(Chapter):
+    """Decides one command at a time, and remembers nothing."""
+
     db: Keyspace
     health: Health
 

@@ -26,7 +26,7 @@ Redis: clusterCommand.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
 from lab.node.cluster.epochs import Epochs
@@ -34,6 +34,7 @@ from lab.node.cluster.gossip import Gossiper
 from lab.node.cluster.roles import Roles
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.events import Kind, Verdict, no, yes
 from lab.protocol.slots import SlotSet
@@ -71,8 +72,10 @@ def may_hand_over(giving_away: bool, keys_here: int) -> Verdict:
     return yes("handed_over")
 
 
-@dataclass(slots=True, eq=False)
+@part
 class SlotMigration(Chapter):
+    """This node's end of each move. Open slots are kept in the view, since they must be saved."""
+
     db: Keyspace
     epochs: Epochs
     gossip: Gossiper

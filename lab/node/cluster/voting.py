@@ -33,6 +33,7 @@ from lab.node.cluster.claims import newer_owner
 from lab.node.cluster.links import Links
 from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.protocol.events import Kind, Verdict, no, yes
 from lab.protocol.messages import Message, MessageType
 
@@ -93,8 +94,10 @@ class VotingRules:
     should_vote: Callable[[VoteRequest], Verdict] = should_vote
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Voter(Chapter):
+    """A master's answers. Its last vote is kept in the view, since that must be saved."""
+
     rules: VotingRules
     links: Links
 

@@ -18,6 +18,7 @@ from random import Random
 
 from lab.node.ids import new_id
 from lab.node.outlet import Outlet
+from lab.node.part import part
 from lab.node.ports import Clock, Host, Witness
 from lab.node.replication.stream import Stream
 from lab.node.settings import Settings
@@ -48,8 +49,10 @@ class Downstream:
         return now_ms // 1000 - self.heard_ms // 1000
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Master:
+    """The replicas that are connected, and what they are sent."""
+
     clock: Clock
     settings: Settings
     witness: Witness

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from lab.node.outlet import Outlet
+from lab.node.part import part
 from lab.node.ports import Clock, Disk, Host, Witness
 from lab.node.replication.master import Master
 from lab.node.replication.stream import Stream
@@ -49,8 +50,10 @@ class Upstream:
         return self.state is LinkState.IN_SYNC
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Replica:
+    """The link to this node's master, if it has one."""
+
     clock: Clock
     settings: Settings
     witness: Witness

@@ -17,14 +17,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from lab.node.part import part
 from lab.protocol.events import Verdict, no, yes
 from lab.protocol.stream import Chunk
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Stream:
+    """This node's place in its shard's history, and the backlog."""
+
     history_id: str
     offset: int = 0
     previous_id: str = ""  # the history that this one forked from

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import takewhile
 
 from lab.node.cluster.routing import NO_KEYS, Query, Route
 from lab.node.cluster.steps.chapters import Chapters
+from lab.node.part import part
 from lab.node.ports import Witness
 from lab.node.replication.master import Master
 from lab.node.replication.replica import Replica
@@ -25,8 +25,10 @@ MASTERDOWN = Error(
 )
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Admission:
+    """Asks the router, and then the two halves of replication."""
+
     settings: Settings
     witness: Witness
     cluster: Chapters

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from lab.node.part import part
 from lab.node.ports import Host
 from lab.node.server.client import Client, Standstill
 from lab.node.server.pubsub import PubSub
 from lab.node.store.keyspace import Keyspace
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Connections:
+    """By socket, with the counts that INFO gives."""
+
     host: Host
     db: Keyspace
     pubsub: PubSub

@@ -5,8 +5,7 @@ Redis: processCommand.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from lab.node.part import part
 from lab.node.server.client import Client, Waiter
 from lab.node.server.command_table import Command
 from lab.node.server.dialect import Dialect
@@ -24,8 +23,10 @@ WHILE_LISTENING = (
 CLUSTER_ONLY = ("cluster|", "asking", "readonly", "readwrite")
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Dispatcher:
+    """Takes each client's commands in turn."""
+
     server: Services
     executor: Executor
 

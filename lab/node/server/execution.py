@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lab.node.errors import CommandError
+from lab.node.part import part
 from lab.node.server.client import Client, Waiter
 from lab.node.server.command_table import Command
 from lab.node.server.services import Services
@@ -33,8 +34,10 @@ class Call:
         self.effects = list(commands)
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Executor:
+    """Runs commands, for clients and for this node's master alike."""
+
     server: Services
 
     _effects: list[Argv] = field(default_factory=list)  # of the command being run

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from lab.node.cluster.links import Links
 from lab.node.cluster.view import Peer, View
 from lab.node.outlet import Outlet
+from lab.node.part import part
 from lab.node.server.client import Client, Scope
 from lab.node.store.patterns import matches
 from lab.protocol.host import Answer
@@ -27,8 +28,10 @@ class Audience:
     clients: dict[Client, None] = field(default_factory=dict)
 
 
-@dataclass(slots=True, eq=False)
+@part
 class PubSub:
+    """This node's subscribers."""
+
     view: View
     links: Links
     outlet: Outlet

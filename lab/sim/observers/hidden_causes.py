@@ -30,6 +30,8 @@ HEARSAY = {
     Kind.FORGOTTEN: Kind.FORGOTTEN,
     Kind.MEETING: Kind.MEETING,
 }
+# The node knows every cause of these. A reshard makes thousands, so they are let through first.
+FULLY_KNOWN = frozenset([Kind.SLOT_OPENED, Kind.SLOT_ASSIGNED, Kind.KEYS_MIGRATED])
 SYNCS = (Kind.PARTIAL_SYNC, Kind.FULL_SYNC_NEEDED)
 
 
@@ -58,6 +60,8 @@ class HiddenCauses:
         facts: Mapping[str, Any],
     ) -> list[int]:
         """Those that the node knew of, and those that it could not."""
+        if kind in FULLY_KNOWN or reason == "newer_epoch":
+            return known
         fleet, here = self._fleet, server.name
         match kind, reason:
             case Kind.PFAIL, _:

@@ -16,10 +16,9 @@ Redis: clusterCron.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from lab.node.cluster.gossip import ping_interval_ms
 from lab.node.cluster.steps.chapters import Chapters
+from lab.node.part import part
 from lab.node.ports import Clock
 from lab.node.replication.replica import Replica
 from lab.node.settings import Settings
@@ -28,8 +27,10 @@ PERIOD_MS = 100
 TICKS_PER_SECOND = 1000 // PERIOD_MS
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Cron:
+    """Gives each chapter its turn."""
+
     clock: Clock
     settings: Settings
     cluster: Chapters

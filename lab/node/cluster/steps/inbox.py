@@ -18,10 +18,10 @@ Redis: clusterProcessPacket.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from lab.node.cluster.steps.chapters import Chapters
 from lab.node.cluster.view import Peer
+from lab.node.part import part
 from lab.protocol.host import Closed
 from lab.protocol.messages import (
     MEET,
@@ -36,8 +36,10 @@ from lab.protocol.messages import (
 )
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Inbox:
+    """Hands each part of a packet to its chapter."""
+
     cluster: Chapters
     on_publication: Callable[[Publication, bool], object]  # and whether it is for a shard
 

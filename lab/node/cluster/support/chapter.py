@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from lab.node.cluster.view import View
+from lab.node.part import part
 from lab.node.ports import Clock, Witness
 from lab.node.settings import Settings
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Chapter:
+    """Its view, the time, its settings, and someone to tell."""
+
     view: View
     clock: Clock
     settings: Settings

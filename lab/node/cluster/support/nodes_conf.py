@@ -9,22 +9,29 @@ Redis: clusterSaveConfig, clusterLoadConfig.
 
 from __future__ import annotations
 
+from functools import partial
+
 from lab.node.cluster.view import Peer, View
 from lab.node.ports import NodesConf, SavedPeer
+
+# A reshard writes the file fifteen times for each slot, and this is quicker than calling the class.
+_saved_peer = partial(tuple.__new__, SavedPeer)
 
 
 def describe(view: View) -> NodesConf:
     peers = [
-        SavedPeer(
-            peer.id,
-            peer.flags,
-            peer.contact,
-            peer.labels,
-            peer.master.id if peer.master else "",
-            0 if peer.master else peer.config_epoch,
-            peer.slots,
-            peer.ping_sent_ms != 0,
-            peer.pong_ms != 0,
+        _saved_peer(
+            (
+                peer.id,
+                peer.flags,
+                peer.contact,
+                peer.labels,
+                peer.master.id if peer.master else "",
+                0 if peer.master else peer.config_epoch,
+                peer.slots,
+                peer.ping_sent_ms != 0,  # awaiting a pong
+                peer.pong_ms != 0,  # has ever sent one
+            )
         )
         for peer in view.roster
         if not peer.flags.handshake

@@ -8,15 +8,18 @@ left off them is one for which the rules would have done nothing.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from lab.node.cluster.view import Peer, View
+from lab.node.part import part
 
 HORIZON_MS = 1000
 
 
-@dataclass(slots=True, eq=False)
+@part
 class Watchlist:
+    """It is drawn up afresh each second, and added to meanwhile."""
+
     view: View
     expires_ms: int = 0
     ping_interval_ms: int = 0  # for which it was drawn up
