@@ -36,7 +36,7 @@ from lab.protocol.messages import Extensions, Message
 
 
 class Node:
-    __slots__ = ("_cron", "_dispatcher", "_inbox", "_ticks", "cluster", "server")
+    __slots__ = ("_cron", "_dispatcher", "_inbox", "_ticks", "_watchlist", "cluster", "server")
 
     def __init__(
         self, profile: Profile, host: Host, disk: Disk[Keyspace], witness: Witness, rng: Random
@@ -78,7 +78,7 @@ class Node:
         self._dispatcher = Dispatcher(self.server, Executor(self.server))
         self._inbox = Inbox(cluster, on_publication=pubsub.deliver)
         self._cron = Cron(clock, settings, cluster, replica)
-        self._ticks = 0
+        self._ticks, self._watchlist = 0, cluster.watchlist
 
         cluster.membership.describe_myself()
         if settings.cluster_enabled:
@@ -102,14 +102,18 @@ class Node:
         Redis: serverCron.
         """
         server = self.server
+        # Replication has the first tick of every ten, so that a new process does not wait for it.
+        # The cluster's random ping has the tenth.
+        self._ticks = place = self._ticks % TICKS_PER_SECOND + 1
         if server.db.deadlines:
             self._dispatcher.executor.expire_keys()
-        if self._ticks % TICKS_PER_SECOND == 0:  # the very first too, so a replica dials at once
+        elif 1 < place < TICKS_PER_SECOND and server.clock.now_ms < self._watchlist.calm_until_ms:
+            return
+        if place == 1:
             server.replica.each_second()
             server.master.each_second(writes_paused=self.cluster.manual.pauses_writes)
-        self._ticks += 1
         if server.settings.cluster_enabled:
-            self._cron.tick()
+            self._cron.tick(place == TICKS_PER_SECOND)
         self._settle()
 
     def run(self, callback: Callable[..., object], *args: object) -> None:
@@ -146,14 +150,18 @@ class Node:
         Redis: beforeSleep, clusterBeforeSleep.
         """
         cluster, view = self.cluster, self.cluster.view
-        if cluster.manual.handover and cluster.manual.has_just_caught_up():
-            cluster.election.advance()
+        if cluster.manual.handover:
+            self._watchlist.expect_work()
+            if cluster.manual.has_just_caught_up():
+                cluster.election.advance()
         if view.health_is_stale:
             cluster.health.check()
         if self.server.connections.parked:
+            self._watchlist.expect_work()
             self._dispatcher.wake_parked()
         if view.changed:
             view.changed = False
+            self._watchlist.expect_work()
             self._save()
             self.server.pubsub.drop_moved_channels()
 

@@ -112,12 +112,12 @@ def encode(message: Message) -> bytes:
 
 
 def _encode_entry(entry: GossipEntry) -> bytes:
-    node_id, flags, ping_sent_s, pong_received_s, contact = entry
+    node_id, flags, ping_sent_ms, pong_ms, contact = entry
     return pack(
         wire.GOSSIP_ENTRY,
         node=node_id,
-        ping_sent_s=ping_sent_s,
-        pong_received_s=pong_received_s,
+        ping_sent_s=ping_sent_ms // 1000,
+        pong_received_s=pong_ms // 1000,
         flags=flags.bits,
         **contact._asdict(),
     )
@@ -229,7 +229,7 @@ class _Reader:
         entry = self.read(wire.GOSSIP_ENTRY, f"gossip[{index}].")
         contact = Contact(entry["ip"], entry["port"], entry["bus_port"])
         node_id, flags = entry["node"], flags_of(entry["flags"])
-        return node_id, flags, entry["ping_sent_s"], entry["pong_received_s"], contact
+        return node_id, flags, entry["ping_sent_s"] * 1000, entry["pong_received_s"] * 1000, contact
 
     def extensions(self, count: int) -> Extensions:
         names: dict[str, str] = {}

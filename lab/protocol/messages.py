@@ -54,7 +54,9 @@ class Contact(NamedTuple):
     bus_port: int
 
 
-# Node id, flags, ping sent (s), pong received (s), contact. Millions are made, so a bare tuple.
+# One node's opinion of another: its id, its flags, when an unanswered ping was sent to it, when
+# it last answered one, and its contact. The times are in ms here, and in whole seconds on the
+# wire. Millions are made, and a class would slow the whole simulation by a tenth.
 GossipEntry: TypeAlias = tuple[str, Flags, int, int, Contact]
 
 

@@ -44,7 +44,10 @@ def test_a_capture_says_what_its_json_says(name):
     assert message.force_ack == ("forceack" in real["message_flag_names"])
     if "gossip" in real:
         names = ("node", "flags", "ping_sent_s", "pong_received_s", "ip", "port", "bus_port")
-        entries = [[id_, flags.bits, *times, *at] for id_, flags, *times, at in body.entries]
+        entries = [
+            [id_, flags.bits, ping_ms / 1000, pong_ms / 1000, *at]
+            for id_, flags, ping_ms, pong_ms, at in body.entries
+        ]
         assert entries == [[entry[name] for name in names] for entry in real["gossip"]]
         assert body.extensions == Extensions(*(each["value"] for each in real["extensions"]))
     elif "update" in real:

@@ -31,6 +31,7 @@ class Checkpoint:
     # These never change once made, so they are shared with the live world and not copied.
     events: list[Event]
     packets: deque[Packet]
+    size_bytes: int  # of all that it keeps alive
 
 
 class Checkpoints(Generic[State]):

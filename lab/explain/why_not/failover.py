@@ -108,7 +108,7 @@ def _election(patient: Patient, master: PeerShape) -> Finding:
     if reason == "waiting_for_delay":
         text = _(
             "{node} will ask for votes in {left}. It waits {least_s:g} to {most_s:g} s for the "
-            "news of FAIL to spread, and {per_rank} more for each sibling with more data "
+            "news of FAIL to spread, and {per_rank_s:g} s more for each sibling with more data "
             "(it has rank {rank})."
         )
         least_ms, most_ms = node.election_delay_ms(0, 0.0), node.election_delay_ms(0, 1.0)
@@ -117,7 +117,7 @@ def _election(patient: Patient, master: PeerShape) -> Finding:
             left_ms=left_ms,
             least_s=least_ms / 1000,
             most_s=most_ms / 1000,
-            per_rank_ms=node.election_delay_ms(1, 0.0) - least_ms,
+            per_rank_s=(node.election_delay_ms(1, 0.0) - least_ms) / 1000,
             rank=attempt.rank,
         )
         return finding(text, causes, (":until promoted",))

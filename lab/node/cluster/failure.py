@@ -184,7 +184,8 @@ class FailureDetector(Chapter):
 
         Redis: clusterNodeDelFailureReport.
         """
-        if teller.flags.master and (report := self.reports[peer].pop(teller, None)):
+        if teller.flags.master and teller in self.reports.get(peer, ()):
+            report = self.reports[peer].pop(teller)
             self.witness.record(Kind.REPORT_WITHDRAWN, peer, "", [report.cause], reporter=teller)
 
     def fresh_reports(self, peer: Peer) -> dict[Peer, Report]:

@@ -70,15 +70,6 @@ def entries_wanted(others: int, known: int) -> int:
     return MIN_ENTRIES if others > MIN_ENTRIES else others
 
 
-def describe(peer: Peer) -> GossipEntry:
-    """This node's opinion of a peer. Times go on the wire in whole seconds.
-
-    Redis: clusterSetGossipEntry.
-    """
-    ping_sent_s, pong_s = peer.ping_sent_ms // 1000, peer.pong_ms // 1000
-    return peer.id, peer.flags, ping_sent_s, pong_s, peer.contact
-
-
 @part
 class Gossiper(Chapter):
     """Sends heartbeats, and takes in the gossip of those that it gets."""
@@ -145,32 +136,38 @@ class Gossiper(Chapter):
             extensions = extensions._replace(forgotten=tuple(self.membership.bans().items()))
         if type_ is MEET:
             extensions = Extensions()  # a stranger may be too old to understand them
-        entries = self._draw_entries()
-        # Reports expire, so suspicion cannot be left to chance. It goes in every packet.
-        if self.failure.suspect_count:
-            entries += map(describe, self.failure.suspects())
-        self.links.send(socket, self.links.compose(type_, Gossip(entries, extensions)))
+        entries = []
+        for peer in self._choose_subjects():
+            entries.append((peer.id, peer.flags, peer.ping_sent_ms, peer.pong_ms, peer.contact))
+        links = self.links
+        links.send(socket, links.compose(type_, Gossip(entries, extensions)))
 
-    def _draw_entries(self) -> list[GossipEntry]:
-        roster, random = self.view.roster, self.rng.random
+    def _choose_subjects(self) -> Iterable[Peer]:
+        """Some peers at random, and then every one that this node suspects."""
+        roster, rng = self.view.roster, self.rng
         known = len(roster)
         untried = known - 2  # all but the sender and the recipient
         wanted = entries_wanted(untried, known)
-        entries: dict[Peer, GossipEntry] = {}
+        chosen: dict[Peer, None] = {}  # a set that keeps its order
         # A draw can repeat an earlier one, so the draws are bounded, and may give too few.
         for _ in range(wanted * DRAWS_PER_ENTRY):
-            peer = roster[floor(random() * known)]
+            peer = roster[floor(rng.random() * known)]
+            if peer in chosen:
+                continue
             flags = peer.flags
-            if peer in entries or flags.myself or flags.pfail:
+            if flags.myself or flags.pfail:
                 continue
             # Of some peers we know too little to tell anyone.
             if not flags.unreachable and (peer.link or peer.slots):
-                entries[peer] = describe(peer)
+                chosen[peer] = None
                 wanted -= 1
             untried -= 1
-            if not (wanted and untried):
+            if wanted == 0 or untried == 0:
                 break
-        return [*entries.values()]
+        # Reports expire, so suspicion cannot be left to chance. It goes in every packet.
+        if self.failure.suspect_count:
+            return [*chosen, *self.failure.suspects()]
+        return chosen
 
     # What to make of it.
 
@@ -182,26 +179,31 @@ class Gossiper(Chapter):
 
     def hear(self, teller: Peer, entries: Iterable[GossipEntry]) -> None:
         """Redis: clusterProcessGossipSection."""
-        peers, failure, reports = self.view.peers, self.failure, self.failure.reports
-        for node_id, flags, _ping_sent_s, pong_s, contact in entries:
-            peer = peers.get(node_id)
-            if peer is None:
+        peers, failure = self.view.peers, self.failure
+        for node_id, flags, _ping_sent_ms, pong_ms, contact in entries:
+            if node_id not in peers:
                 self.membership.discover(teller, node_id, flags, contact)
                 continue
+            peer = peers[node_id]
             if flags.failing:
                 failure.hear_suspicion(peer, teller)
                 continue
-            if reports and peer in reports:
+            if failure.reports:
                 failure.hear_good_opinion(peer, teller)
-
-            # Another's recent pong is as good as our own, unless anyone has doubts. This is what
-            # keeps a large cluster from having to ping every node in every half timeout.
-            pong_ms = pong_s * 1000
-            if pong_ms > peer.pong_ms and not peer.ping_sent_ms:
-                believable = pong_ms <= self.clock.now_ms + CLOCK_SKEW_MS
-                if believable and not (reports and failure.doubts(peer)):
-                    peer.pong_ms = pong_ms
-
+            if pong_ms > peer.pong_ms:
+                self._borrow_pong(peer, pong_ms)
             # Dead to us, but alive to the teller: perhaps we are dialling an old address.
             if peer.flags.failing and not flags.noaddr and contact != peer.contact:
                 self.membership.hear_of_address(peer, contact)
+
+    def _borrow_pong(self, peer: Peer, pong_ms: int) -> None:
+        """Another node's recent pong is as good as our own, unless anyone has doubts.
+
+        This is what keeps a large cluster from having to ping every node in every half timeout.
+        """
+        pong_ms -= pong_ms % 1000  # the wire has room for whole seconds only
+        is_news = peer.pong_ms < pong_ms <= self.clock.now_ms + CLOCK_SKEW_MS
+        if is_news and not (
+            peer.ping_sent_ms or (self.failure.reports and self.failure.doubts(peer))
+        ):
+            peer.pong_ms = pong_ms

@@ -7,6 +7,7 @@ from random import Random
 
 from lab.node.cluster.steps.chapters import Chapters
 from lab.node.outlet import Outlet
+from lab.node.part import part
 from lab.node.ports import Clock, Disk, Host, Witness
 from lab.node.replication.master import Master
 from lab.node.replication.replica import Replica
@@ -29,7 +30,7 @@ class Run:
     saved_ms: int  # when it last wrote a snapshot
 
 
-@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+@part
 class Services:
     """A directory, with no state of its own. INFO and CONFIG need nearly all of it."""
 

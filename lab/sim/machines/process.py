@@ -17,6 +17,9 @@ from lab.sim.clock import Clock
 from lab.sim.machines.disk import SimulatedDisk
 from lab.sim.network.tcp import Network
 
+# A real timer is late too: ten ticks take 1007 ms. These are taken in turn, from the last.
+PERIODS_MS = (PERIOD_MS, PERIOD_MS + 1, PERIOD_MS + 1)
+
 Work = tuple[Callable[..., object], tuple[Any, ...]]
 
 
@@ -37,7 +40,7 @@ class Process:
         "_on_stall",
         "_only_socket",
         "_tick_missed",
-        "_ticks",
+        "_turn",
         "alive",
         "clock",
         "deliver",
@@ -68,7 +71,7 @@ class Process:
         self._attentive = False  # none of the three above holds, and nothing is buffered
         self._buffered: deque[Work] = deque()
         self._awaited: deque[Work] = deque()
-        self._ticks, self._tick_missed = 0, False
+        self._turn, self._tick_missed = 0, False
 
     def boot(self, profile: Profile, disk: SimulatedDisk, witness: Witness, rng: Random) -> Node:
         self.program = Node(profile, self, disk, witness, rng)
@@ -109,9 +112,8 @@ class Process:
     def _tick(self) -> None:
         if self._attentive:
             self.program.tick()
-            self._ticks += 1
-            late_ms = self._ticks % 3 > 0  # a real timer is late too: ten ticks take 1007 ms
-            self.clock.call_at(self.clock.now_ms + PERIOD_MS + late_ms, self._tick)
+            self._turn = turn = self._turn - 1 if self._turn else 2
+            self.clock.call_at(self.clock.now_ms + PERIODS_MS[turn], self._tick)
         else:
             self._tick_missed = self.alive
 

@@ -18,6 +18,7 @@ from __future__ import annotations
 
 from lab.node.cluster.gossip import ping_interval_ms
 from lab.node.cluster.steps.chapters import Chapters
+from lab.node.cluster.view import Peer
 from lab.node.part import part
 from lab.node.ports import Clock
 from lab.node.replication.replica import Replica
@@ -36,56 +37,56 @@ class Cron:
     cluster: Chapters
     replica: Replica
 
-    ticks: int = 0
-
-    def tick(self) -> None:
+    def tick(self, is_tenth: bool) -> None:
         cluster, now_ms = self.cluster, self.clock.now_ms
         watchlist = cluster.watchlist  # it leaves out the peers for which there is nothing to do
-        self.ticks += 1
         if now_ms >= watchlist.expires_ms:
             watchlist.renew(now_ms, ping_interval_ms(self.settings))
 
         if watchlist.any_troubled:  # Step 1.
             self._keep_links()
 
-        if self.ticks % TICKS_PER_SECOND == 0:  # Step 2.
+        if is_tenth:  # Step 2.
             cluster.gossip.ping_at_random()
 
-        if watchlist.timed:  # Step 3.
-            due_if_before_ms = now_ms - watchlist.ping_interval_ms
-            for peer in watchlist.timed:
-                if peer.ping_sent_ms:
-                    if not peer.flags.unreachable:
-                        cluster.failure.check_unanswered(peer)
-                elif peer.pong_ms < due_if_before_ms and peer.link and not peer.flags.unreachable:
-                    cluster.gossip.ping(peer)
+        for peer in watchlist.overdue(now_ms):  # Step 3.
+            if peer.flags.unreachable:
+                continue
+            if peer.ping_sent_ms:
+                cluster.failure.check_unanswered(peer)
+            elif peer.link:
+                cluster.gossip.ping(peer)
 
         if cluster.manual.handover:  # Step 4.
             cluster.manual.tick(cluster.manual.handover)
 
         if master := cluster.view.myself.master:  # Step 5.
-            # After a restart, nodes.conf is all that says whom to follow.
-            if self.replica.upstream is None and not master.flags.noaddr:
-                self.replica.follow(master.address, cause=0)
-            election = cluster.election
-            if master.flags.fail or cluster.manual.handover or election.obstacle is not None:
-                election.advance()
-            if len(master.replicas) > 1 and cluster.view.myself.master is master:
-                cluster.replica_migration.consider(master)
+            self._serve_as_replica(master)
 
         if not cluster.health.ok:  # Step 6.
+            watchlist.expect_work()
             cluster.view.health_is_stale = True
 
     def _keep_links(self) -> None:
         """Redis: clusterNodeCronHandleReconnect."""
-        cluster, suspects = self.cluster, 0
+        cluster, membership, suspects = self.cluster, self.cluster.membership, 0
         for peer in cluster.watchlist.troubled():
-            if peer.flags.handshake and self.clock.now_ms > cluster.membership.handshake_ends_ms(
-                peer
-            ):
-                cluster.membership.give_up_handshake(peer)
+            if peer.flags.handshake and self.clock.now_ms > membership.handshake_ends_ms(peer):
+                membership.give_up_handshake(peer)
                 continue
             suspects += peer.flags.pfail
             if not peer.link:
                 cluster.links.dial(peer)
         cluster.failure.suspect_count = suspects
+
+    def _serve_as_replica(self, master: Peer) -> None:
+        cluster = self.cluster
+        # After a restart, nodes.conf is all that says whom to follow.
+        if self.replica.upstream is None and not master.flags.noaddr:
+            self.replica.follow(master.address, cause=0)
+        if master.flags.fail or cluster.manual.handover or cluster.election.obstacle is not None:
+            cluster.watchlist.expect_work()
+            cluster.election.advance()
+        if len(master.replicas) > 1 and cluster.view.myself.master is master:
+            cluster.watchlist.expect_work()
+            cluster.replica_migration.consider(master)
