@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol
 
-from lab.protocol.host import Answer, Channel, Closed, Program, Request, Sockets
+from lab.protocol.host import Answer, Channel, Closed, CommandRequest, Program, Sockets
 from lab.protocol.messages import Address
 from lab.protocol.replies import Argv, Error, Reply
 
@@ -77,7 +77,7 @@ class Connections:
             address, self.host.connect(address, Channel.CLIENT)
         )
         connection.waiting.append(on_answer)
-        self.host.send(connection.socket, Request(argv, self.noted))
+        self.host.send(connection.socket, CommandRequest(argv, self.noted))
         if timeout_ms:
             turn = connection.answered + len(connection.waiting)
             self.host.call_later(timeout_ms, self._time_out, connection.socket, turn)

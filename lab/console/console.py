@@ -31,9 +31,9 @@ class Console:
         self.last_exchange: Exchange | None = None  # None if the last line was not a command
         running = (server.address for server in world.servers.values() if server.process)
         address = next(running, Address(LOOPBACK, world.setup.first_port))
-        terminal = world.terminal()
-        self.client: CommandSender = SimpleClient(terminal, address, follow=True)
-        if socket := world.plug_in(terminal, address):
+        machine = world.client_machine()
+        self.client: CommandSender = SimpleClient(machine, address, follow=True)
+        if socket := world.plug_in(machine, address):
             self.client.connections.adopt(address, socket)
 
     @property
@@ -52,14 +52,14 @@ class Console:
         if isinstance(old, SmartClient) and not keep_old:
             old.discovery.stop_timer()
         if self.mode != "smart":
-            return SimpleClient(world.terminal(), address, follow=self.mode == "follow")
+            return SimpleClient(world.client_machine(), address, follow=self.mode == "follow")
         if isinstance(old, SmartClient) and keep_old:  # the same application, with the same cache
-            client = SmartClient(world.terminal(), old.discovery)
+            client = SmartClient(world.client_machine(), old.discovery)
             client.address = address
             return client
-        discovery = Discovery(world.terminal(), address, self.policy)
+        discovery = Discovery(world.client_machine(), address, self.policy)
         discovery.refresh()
-        return SmartClient(world.terminal(), discovery)
+        return SmartClient(world.client_machine(), discovery)
 
     def switch_tab(self, tab: int) -> None:
         """Put this connection aside, still open, and take up another. A new tab dials anew."""

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from lab.node.settings import Settings
 from lab.protocol.events import Kind, Verdict
 from lab.protocol.flags import Flags
-from lab.protocol.host import Request, Sockets
+from lab.protocol.host import CommandRequest, Sockets
 from lab.protocol.messages import Contact, Extensions
 from lab.protocol.slots import NO_SLOTS, SlotSet
 from lab.protocol.stream import Chunk
@@ -128,11 +128,11 @@ class Witness(Protocol):
     def served(self, slot: int) -> None:
         """A command with keys is about to run."""
 
-    def wrote(self, socket: int, request: Request | None, chunk: Chunk | None) -> None:
+    def wrote(self, socket: int, request: CommandRequest | None, chunk: Chunk | None) -> None:
         """A client's command has changed the data. Any replicas have been sent this chunk."""
 
     def applied(self, chunk: Chunk) -> None:
         """A replica has repeated its master's change."""
 
-    def exported(self, key: bytes, request: Request) -> None:
+    def exported(self, key: bytes, request: CommandRequest) -> None:
         """MIGRATE is sending a key to another node in this request."""

@@ -39,7 +39,7 @@ class Closed:
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
-class Request:
+class CommandRequest:
     """A command on its way to a node."""
 
     argv: Argv

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from lab.clients.exchange import Exchange, Hop
-from lab.protocol.host import Answer, Request
+from lab.protocol.host import Answer, CommandRequest
 from lab.protocol.messages import Address
 from lab.protocol.replies import Error
 from lab.protocol.resp import ProtocolError, RequestParser, encode_reply
@@ -30,8 +30,8 @@ class Bridge(asyncio.Protocol):
         """`pump` brings the simulation up to the present. `on_answer` sees each exchange end."""
         self._world, self._pump, self._on_answer = world, pump, on_answer
         self._address = address
-        self._terminal = world.terminal()
-        self._terminal.attach(self)
+        self._machine = world.client_machine()
+        self._machine.attach(self)
         self._parser = RequestParser()
         self._protocol = 2
         self._unanswered: deque[Exchange] = deque()
@@ -40,14 +40,14 @@ class Bridge(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         world = self._world
-        self._socket = world.plug_in(self._terminal, self._address)
+        self._socket = world.plug_in(self._machine, self._address)
         if self._socket:
             world.network.make_instant(self._socket)
         else:
             transport.close()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._terminal.close(self._socket)
+        self._machine.close(self._socket)
 
     def data_received(self, data: bytes) -> None:
         self._pump()
@@ -56,8 +56,8 @@ class Bridge(asyncio.Protocol):
                 if argv[0].lower() in HTTP_WORDS:
                     self._transport.abort()
                     return
-                self._unanswered.append(Exchange(argv, self._terminal.now_ms))
-                self._terminal.send(self._socket, Request(argv))
+                self._unanswered.append(Exchange(argv, self._machine.now_ms))
+                self._machine.send(self._socket, CommandRequest(argv))
         except ProtocolError as error:
             self._last_words = error.reply
         self._pump()

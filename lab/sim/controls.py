@@ -67,7 +67,9 @@ class Controls(ABC):
 class DirectControls(Controls):
     def connect(self, node: NodeName, follow: bool) -> Send:
         world = self.world
-        client = SimpleClient(world.terminal(), names.find_address(world, node), follow=follow)
+        client = SimpleClient(
+            world.client_machine(), names.find_address(world, node), follow=follow
+        )
         return partial(self._send, client)
 
     def _send(self, client: SimpleClient, argv: Argv, timeout_ms: int) -> Reply:

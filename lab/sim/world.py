@@ -24,7 +24,7 @@ from lab.sim.machines.fleet import Fleet
 from lab.sim.machines.process import Process
 from lab.sim.machines.server import Server
 from lab.sim.network.faults import LinkFault, Partition
-from lab.sim.network.tcp import Network
+from lab.sim.network.tcp import TcpNetwork
 from lab.sim.observers.hidden_causes import HiddenCauses
 from lab.sim.observers.journal import Journal
 from lab.sim.observers.ledger.book import Ledger
@@ -42,7 +42,7 @@ class World:
         self.profile = replace(profile, rules=rules) if rules else profile  # of a new server
         self.generators = Generators(setup.seed)
         self.clock = Clock(EPOCH_MS + int(self.new_rng().random() * 1000))
-        self.network = Network(self.clock)
+        self.network = TcpNetwork(self.clock)
         self.fleet = Fleet(self.network)
         self.servers = self.fleet.servers
         self.journal = Journal(self.clock)
@@ -58,7 +58,7 @@ class World:
     def new_rng(self) -> Random:
         return self.generators.next()
 
-    def terminal(self, place: str = CLIENT) -> ClientMachine:
+    def client_machine(self, place: str = CLIENT) -> ClientMachine:
         """Placed at a node's address, a client shares that node's partitions."""
         return ClientMachine(self.fleet, place, self.new_rng())
 

@@ -15,7 +15,7 @@ from lab.i18n import _
 from lab.protocol import bus_codec
 from lab.protocol.bus_codec import Field
 from lab.protocol.display import printable
-from lab.protocol.host import Answer, Request
+from lab.protocol.host import Answer, CommandRequest
 from lab.protocol.messages import Message
 from lab.protocol.resp import encode_command, encode_reply
 from lab.protocol.stream import Ack, Chunk
@@ -87,7 +87,7 @@ def dissect(world: World, word: str, width: int) -> Sheet:
 
 def _resp(payload: object) -> bytes:
     match payload:
-        case Request(argv):
+        case CommandRequest(argv):
             return encode_command(argv)
         case Answer(reply):
             return encode_reply(reply, 2)

@@ -10,7 +10,7 @@ from lab.explain import phrasing
 from lab.i18n import N_, _
 from lab.protocol.bus_codec import wire_size
 from lab.protocol.display import format_reply, printable
-from lab.protocol.host import Answer, Closed, Connected, Request
+from lab.protocol.host import Answer, Closed, CommandRequest, Connected
 from lab.protocol.messages import Claim, Failure, Gossip, Message, MessageType, Publication
 from lab.protocol.replies import Argv, Error, Reply, Status
 from lab.protocol.stream import Ack, Chunk, Continue, FullSync, KeepAlive, SyncRequest
@@ -29,7 +29,7 @@ BUS_TYPES = {kind: kind.name for kind in MessageType} | {
     MessageType.FAILOVER_AUTH_ACK: "VOTE",
 }
 OTHER_TYPES: dict[type, str] = {
-    Request: "COMMAND",
+    CommandRequest: "COMMAND",
     Answer: "REPLY",
     SyncRequest: "PSYNC",
     Continue: "CONTINUE",
@@ -108,7 +108,7 @@ def gist(world: World, payload: object) -> str:
     match payload:
         case Message():
             return _bus_gist(world, payload)
-        case Request(argv):
+        case CommandRequest(argv):
             return command_text(argv)
         case Answer(reply):
             return _reply_text(reply)

@@ -61,7 +61,7 @@ class RealClient:
 class LabClient:
     def __init__(self, world, port):
         self.world, self.address = world, Address(HOST, port)
-        self.connections = Connections(world.terminal(), noted=False)
+        self.connections = Connections(world.client_machine(), noted=False)
         self.protocol = 2
         self.arrived = []
 

@@ -53,7 +53,7 @@ def restart_with(world, name, profile):
 
 
 def ask(world, name, *argv):
-    client = SimpleClient(world.terminal(), world.servers[name].address, follow=False)
+    client = SimpleClient(world.client_machine(), world.servers[name].address, follow=False)
     exchange = client.send(argv)
     world.clock.run(world.clock.now_ms + 100)
     return exchange.reply

@@ -27,7 +27,9 @@ def test_publish_costs_five_bus_messages_and_spublish_one(cluster):
 
 
 def test_a_subscriber_hears_other_nodes_until_it_leaves(cluster):
-    listener = SimpleClient(cluster._world.terminal(), Address("127.0.0.1", 7005), follow=False)
+    listener = SimpleClient(
+        cluster._world.client_machine(), Address("127.0.0.1", 7005), follow=False
+    )
     listener.send([b"SUBSCRIBE", b"news"])
     cluster.run(10)
     assert cluster.command("PUBLISH", "news", "x", node=7000) == 0

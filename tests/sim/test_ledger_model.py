@@ -24,7 +24,7 @@ class Storm:
         config = {"appendonly": "no" if seed % 3 == 0 else "yes"}
         self.cluster = Cluster(seed=seed, node_timeout_ms=1000, config=config)
         self.world = self.cluster._world
-        self.connections = Connections(self.world.terminal(), noted=False)
+        self.connections = Connections(self.world.client_machine(), noted=False)
         self.appended = {key: [] for key in LOGS}
         self.last_set = {}
         self.unanswered = []

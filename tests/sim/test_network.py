@@ -4,7 +4,7 @@ from lab.protocol.host import Channel
 from lab.protocol.messages import Address
 from lab.sim.clock import Clock
 from lab.sim.network.faults import LinkFault
-from lab.sim.network.tcp import CLOSED, CONNECTED, REFUSED, Network
+from lab.sim.network.tcp import CLOSED, CONNECTED, REFUSED, TcpNetwork
 
 
 class End:
@@ -19,7 +19,7 @@ class End:
 
 @pytest.fixture
 def wired():
-    network, a, b = Network(Clock(1000)), End("a"), End("b")
+    network, a, b = TcpNetwork(Clock(1000)), End("a"), End("b")
     socket, _ = network.wire(a, b, Channel.BUS)
     return network, socket, a, b
 

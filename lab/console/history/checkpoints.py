@@ -21,6 +21,8 @@ MIN_STEPS_BETWEEN = 6000  # about 50 ms of replay
 STEPS_PER_KILOBYTE = 20  # a large state is copied less often, so copying stays a small share
 MAX_CHECKPOINTS = 64
 MAX_TOTAL_BYTES = 100_000_000
+BYTES_PER_EVENT = 8  # a pointer, since the journal has the event itself
+BYTES_PER_PACKET = 600  # the network soon forgets a packet, and then only a checkpoint has it
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,10 @@ class Checkpoints(Generic[State]):
         finally:
             world.journal.events, world.network.packets = events, packets
         if pickled:
+            size_bytes = len(pickled) + BYTES_PER_EVENT * len(events)
+            size_bytes += BYTES_PER_PACKET * len(packets) + world.network.bulk_bytes
             self._kept.append(
-                Checkpoint(position, world.now_ms, pickled, events[:], packets.copy())
+                Checkpoint(position, world.now_ms, pickled, events[:], packets.copy(), size_bytes)
             )
             self._thin_out()
         size_steps = len(pickled) * STEPS_PER_KILOBYTE // 1000
@@ -81,7 +85,7 @@ class Checkpoints(Generic[State]):
         self._due_at_step = 0
 
     def _thin_out(self) -> None:
-        total_bytes = sum(len(kept.pickled) + 8 * len(kept.events) for kept in self._kept)
+        total_bytes = sum(kept.size_bytes for kept in self._kept)
         if len(self._kept) > MAX_CHECKPOINTS or total_bytes > MAX_TOTAL_BYTES:
             self._kept = self._kept[::2]
             self._spacing *= 2

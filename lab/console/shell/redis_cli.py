@@ -57,7 +57,7 @@ def start(console: Console, pipeline: Pipeline) -> Task:
         return _cannot_connect(flags, "No route to host", notes)
     raw = bool(pipeline.filters) if flags.raw is None else flags.raw
     if len(commands) == 1 and flags.arguments and not flags.scan:
-        client = SimpleClient(world.terminal(), address, follow=flags.follow)
+        client = SimpleClient(world.client_machine(), address, follow=flags.follow)
         _choose_protocol(client, flags)
         command = CommandRun(console, client, commands[0], protocol=flags.protocol, raw=raw)
         command.filters, command.notes = pipeline.filters, notes
@@ -110,7 +110,7 @@ def _new_tool(world: World, flags: Flags, notes: list[str]) -> Tool:
 
 def _run(console: Console, pipeline: Pipeline, tool: Tool, script: Script[None]) -> Task:
     answers = None if pipeline.piped is None else pipeline.piped.splitlines()
-    job = Job(console.world.terminal(), tool, script, answers)
+    job = Job(console.world.client_machine(), tool, script, answers)
     title = printable(" ".join(["redis-cli", *pipeline.words])[:60])
     return ToolRun(console, job, title, pipeline.filters, detached=pipeline.in_background)
 

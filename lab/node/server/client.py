@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from lab.node.store.keyspace import Keyspace, KeyWatch
-from lab.protocol.host import Request
+from lab.protocol.host import CommandRequest
 from lab.protocol.replies import Argv, Reply
 
 
@@ -66,7 +66,7 @@ class Client:
     watches: dict[bytes, KeyWatch] = field(default_factory=dict)
     subscriptions: dict[Scope, dict[bytes, None]] = field(default_factory=dict)  # none is empty
     waiter: Waiter | None = None
-    pending: deque[Request] = field(default_factory=deque)  # sent while it was parked
+    pending: deque[CommandRequest] = field(default_factory=deque)  # sent while it was parked
 
     @property
     def watched_key_changed(self) -> bool:

@@ -11,7 +11,7 @@ from lab.node.server.command_table import Command
 from lab.node.server.dialect import Dialect
 from lab.node.server.execution import Executor
 from lab.node.server.services import Services
-from lab.protocol.host import Answer, Request
+from lab.protocol.host import Answer, CommandRequest
 from lab.protocol.replies import Argv, Error, Status, as_text
 from lab.protocol.slots import key_slot
 
@@ -31,7 +31,7 @@ class Dispatcher:
     executor: Executor
 
     def receive(self, client: Client, payload: object) -> None:
-        if type(payload) is Request:
+        if type(payload) is CommandRequest:
             client.pending.append(payload)
             self._serve(client)
         else:
@@ -68,7 +68,9 @@ class Dispatcher:
             else:
                 parked[client] = None
 
-    def _finish(self, client: Client, answer: Answer, request: Request | None = None) -> None:
+    def _finish(
+        self, client: Client, answer: Answer, request: CommandRequest | None = None
+    ) -> None:
         server = self.server
         client.waiter = None
         if client.asking and client.last_command != "asking" and not client.transaction:
@@ -80,7 +82,7 @@ class Dispatcher:
         if client.closing:
             server.connections.disconnect(client)
 
-    def _process(self, client: Client, request: Request) -> Answer | None:
+    def _process(self, client: Client, request: CommandRequest) -> Answer | None:
         """The answer, or None if the client has to wait for it."""
         server, admission, argv = self.server, self.server.admission, request.argv
         command = server.dialect.commands.lookup(argv)

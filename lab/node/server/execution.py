@@ -11,7 +11,7 @@ from lab.node.server.client import Client, Waiter
 from lab.node.server.command_table import Command
 from lab.node.server.services import Services
 from lab.node.store.keyspace import Expired, Keyspace
-from lab.protocol.host import Request
+from lab.protocol.host import CommandRequest
 from lab.protocol.replies import Argv, Error, Reply
 
 DELETE, HIDE, KEEP = Expired
@@ -69,7 +69,7 @@ class Executor:
             self._effects.append(argv)
         return reply
 
-    def commit(self, client: Client, request: Request | None = None) -> None:
+    def commit(self, client: Client, request: CommandRequest | None = None) -> None:
         """Send the replicas, as one unit, everything that the command just run has changed."""
         if self._effects:
             server, effects, self._effects = self.server, self._effects, []

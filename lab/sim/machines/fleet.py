@@ -10,13 +10,13 @@ from lab.node.settings import Settings
 from lab.protocol.host import Channel
 from lab.protocol.messages import BUS_PORT_OFFSET, Address
 from lab.sim.machines.server import Server
-from lab.sim.network.tcp import Network
+from lab.sim.network.tcp import TcpNetwork
 from lab.topology.places import LOOPBACK
 from lab.topology.setup import MAX_NODES
 
 
 class Fleet:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: TcpNetwork) -> None:
         self.network = network
         self.servers: dict[str, Server] = {}
         self.homes: dict[str, str] = {}  # node id to the server that last ran it

@@ -15,7 +15,7 @@ from lab.protocol.host import Channel
 from lab.protocol.messages import Address
 from lab.sim.clock import Clock
 from lab.sim.machines.disk import SimulatedDisk
-from lab.sim.network.tcp import Network
+from lab.sim.network.tcp import TcpNetwork
 
 # A real timer is late too: ten ticks take 1007 ms. These are taken in turn, from the last.
 PERIODS_MS = (PERIOD_MS, PERIOD_MS + 1, PERIOD_MS + 1)
@@ -55,7 +55,7 @@ class Process:
     def __init__(
         self,
         address: Address,
-        network: Network,
+        network: TcpNetwork,
         on_stall: Callable[[int], None],
         on_exit: Callable[[], None],
     ) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from lab.protocol.host import Answer, Channel, Request
+from lab.protocol.host import Answer, Channel, CommandRequest
 from lab.protocol.messages import Message, Publication
 from lab.protocol.stream import Chunk, FullSync
 
@@ -30,7 +30,7 @@ packet_of: Callable[[tuple[int, int, str, str, Channel, Any]], Packet] = partial
 
 def bulk_bytes(payload: object) -> int:
     """Roughly how much of users' data it keeps in memory, even after the nodes have let it go."""
-    if type(payload) is Request:
+    if type(payload) is CommandRequest:
         return sum(map(len, payload.argv))
     if type(payload) is Answer:
         return _reply_bytes(payload.reply)

@@ -74,7 +74,7 @@ class Socket:
         self.unsent: list[object] | None = None  # a list until the dial is answered
 
 
-class Network:
+class TcpNetwork:
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
         self.faults = Faults()

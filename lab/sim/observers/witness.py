@@ -8,7 +8,7 @@ from typing import Any
 
 from lab.node.cluster.view import Peer
 from lab.protocol.events import Kind, Verdict
-from lab.protocol.host import Request
+from lab.protocol.host import CommandRequest
 from lab.protocol.stream import Chunk
 from lab.sim.machines.fleet import Fleet
 from lab.sim.machines.server import Server
@@ -62,14 +62,14 @@ class NodeWitness:
         counts = self.server.commands_by_slot
         counts[slot] = counts.get(slot, 0) + 1
 
-    def wrote(self, socket: int, request: Request | None, chunk: Chunk | None) -> None:
+    def wrote(self, socket: int, request: CommandRequest | None, chunk: Chunk | None) -> None:
         answered = self.fleet.network.other_end_is_open(socket)
         self.ledger.on_write(self.server, answered, request, chunk)
 
     def applied(self, chunk: Chunk) -> None:
         self.ledger.on_applied(self.server, chunk)
 
-    def exported(self, key: bytes, request: Request) -> None:
+    def exported(self, key: bytes, request: CommandRequest) -> None:
         self.ledger.on_export(self.server, key, request)
 
     def stalled(self, duration_ms: int) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lab.i18n import N_, _
 from lab.protocol.display import printable
-from lab.protocol.host import Answer, Channel, Request
+from lab.protocol.host import Answer, Channel, CommandRequest
 from lab.protocol.messages import Message, MessageType
 from lab.protocol.replies import Error
 from lab.protocol.stream import Ack, Chunk, KeepAlive
@@ -93,7 +93,7 @@ def look_of(packet: Packet) -> Look:
     match payload := packet.payload:
         case Message():
             return BUS.get(payload.type) or Look(payload.type.name, "bold", 3)
-        case Request():
+        case CommandRequest():
             return Look(printable(payload.argv[0].upper()[:10]), "bold", 3)
         case Answer(reply=Error() as error):
             return Look(printable(error.code[:12]), f"bold {DOUBT}", 3)

@@ -17,7 +17,7 @@ from lab.node.profiles import DEFAULT
 from lab.node.settings import Settings
 from lab.node.store.keyspace import Keyspace
 from lab.protocol.flags import Flags
-from lab.protocol.host import Accepted, Channel, Connected, Request
+from lab.protocol.host import Accepted, Channel, CommandRequest, Connected
 from lab.protocol.messages import Contact, Extensions, Failure, Gossip, Message, MessageType
 from lab.protocol.slots import NO_SLOTS, SlotSet, even_split
 from lab.protocol.stream import FullSync, SyncRequest
@@ -234,7 +234,9 @@ class Bench:
 
     def ask(self, line, client="client"):
         before = len(self.replies(client))
-        self.node.receive(self.accepted(client, Channel.CLIENT), Request(line.encode().split()))
+        self.node.receive(
+            self.accepted(client, Channel.CLIENT), CommandRequest(line.encode().split())
+        )
         return next(iter(self.replies(client)[before:]), NO_ANSWER)
 
     def accepted(self, name, channel=Channel.BUS):

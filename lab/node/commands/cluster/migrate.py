@@ -17,7 +17,7 @@ from lab.node.server.execution import Call
 from lab.node.server.services import Services
 from lab.node.store.dump import dump
 from lab.protocol.events import Kind
-from lab.protocol.host import Answer, Channel, Closed, Connected, Request
+from lab.protocol.host import Answer, Channel, Closed, CommandRequest, Connected
 from lab.protocol.messages import Address
 from lab.protocol.replies import OK, Argv, Error, Reply, Status, as_text
 from lab.protocol.slots import key_slot
@@ -160,11 +160,11 @@ def migrate(
     restore = b"RESTORE-ASKING" if server.settings.cluster_enabled else b"RESTORE"
     replace = [b"REPLACE"] if b"replace" in options else []
     for argv in preamble:
-        server.outlet.send(socket, Request(argv))
+        server.outlet.send(socket, CommandRequest(argv))
     for name, value in found:
         deadline_ms = call.db.deadlines.get(name)
         ttl_ms = 0 if deadline_ms is None else max(deadline_ms - server.clock.now_ms, 1)
-        request = Request([restore, name, b"%d" % ttl_ms, dump(value), *replace])
+        request = CommandRequest([restore, name, b"%d" % ttl_ms, dump(value), *replace])
         server.witness.exported(name, request)
         server.outlet.send(socket, request)
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lab.node.reading.reading import NodeReading
 from lab.protocol.events import Event, Kind
-from lab.protocol.host import Channel, Request
+from lab.protocol.host import Channel, CommandRequest
 from lab.protocol.slots import NO_SLOTS, SlotSet, key_slot
 from lab.protocol.stream import Chunk
 from lab.sim.machines.fleet import Fleet
@@ -77,7 +77,7 @@ class Ledger:
         self._fleet, self._journal, self._clock = fleet, journal, fleet.network.clock
         self._custody = Custody(fleet.servers)
         self._in_stream: Luggage[Chunk, list[tuple[bytes, int]]] = Luggage()
-        self._migrating: Luggage[Request, int] = Luggage()
+        self._migrating: Luggage[CommandRequest, int] = Luggage()
         self._accounts: dict[int, dict[bytes, Account]] = {}  # by slot
         self._opened_accounts, self._sweep_at = 0, FIRST_SWEEP_AT
         self._undecided: dict[Server, SlotSet] = {}  # importing slots with writes not yet judged
@@ -118,7 +118,7 @@ class Ledger:
     # What it is told.
 
     def on_write(
-        self, server: Server, answered: bool, request: Request | None, chunk: Chunk | None
+        self, server: Server, answered: bool, request: CommandRequest | None, chunk: Chunk | None
     ) -> None:
         """A master has run a command, and sent its replicas this chunk."""
         node = server.node
@@ -157,7 +157,7 @@ class Ledger:
     def on_applied(self, replica: Server, chunk: Chunk) -> None:
         stamped(replica.data).stamps.update(self._in_stream.get(chunk, ()))
 
-    def on_export(self, source: Server, key: bytes, request: Request) -> None:
+    def on_export(self, source: Server, key: bytes, request: CommandRequest) -> None:
         if source.node and source.node.settings.cluster_enabled:
             self._migrating[request] = stamped(source.node.db).stamps.get(key, 0)
 
