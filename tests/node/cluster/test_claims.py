@@ -164,3 +164,9 @@ def test_a_replica_that_names_an_unknown_master_keeps_the_one_that_it_had():
     bench = Bench("C")
     bench.hear("A1", master_id="unknown")
     assert bench.peer("A1").master.id == "A"
+
+
+def test_an_update_that_brings_only_a_later_epoch_is_saved():
+    bench = Bench("C")
+    bench.hear("Z", UPDATE, Claim("B", 9, bench["B"].slots))
+    assert bench.saved("B").config_epoch == 9

@@ -200,3 +200,9 @@ def test_the_first_ping_on_a_new_link_starts_the_timer():
     bench.restart()
     pinged_ms = unanswered_ping_ms(bench)
     assert bench.run_until("pfail").at_ms == pinged_ms + TIMEOUT_MS + 100
+
+
+def test_a_master_with_no_slots_has_no_vote_but_its_report_counts():
+    bench = suspecting_a()
+    report(bench, "Z")
+    assert bench.peer("A").flags.failure == "FAIL"

@@ -81,3 +81,10 @@ def test_a_replica_that_is_promoted_just_after_its_start_goes_on_serving():
     bench.tick()
     bench.ask("CLUSTER FAILOVER TAKEOVER")
     assert bench.is_up
+
+
+def test_an_outage_is_recorded_once():
+    bench = Bench("A")
+    bench.fail("B")
+    bench.run(1000)
+    assert bench.reasons("cluster_down") == ["owner_failed"]

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.node.cluster.bench import NO_ANSWER, SLOT_OF_A, SLOT_OF_B, Bench
+from lab.protocol.messages import Extensions, Gossip
+from tests.node.cluster.bench import NO_ANSWER, PING, SLOT_OF_A, SLOT_OF_B, Bench
 
 MOVED_TO_A = f"MOVED {SLOT_OF_A} 127.0.0.1:7000"
 SERVED = "served"
@@ -134,3 +135,9 @@ def test_a_client_may_block_on_a_slot_that_is_arriving(target):
 def test_a_redirect_gives_the_preferred_kind_of_endpoint(endpoint, shown):
     bench = Bench("B", preferred_endpoint=endpoint)
     assert outcome(bench, "GET b") == f"MOVED {SLOT_OF_A} {shown}:7000"
+
+
+def test_a_redirect_gives_the_owners_hostname_once_it_has_announced_one():
+    bench = Bench("B", preferred_endpoint="hostname")
+    bench.hear("A", PING, Gossip([], Extensions(hostname="a.test")))
+    assert outcome(bench, "GET b") == f"MOVED {SLOT_OF_A} a.test:7000"

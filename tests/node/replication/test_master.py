@@ -87,6 +87,7 @@ def test_a_replica_that_was_briefly_away_is_sent_what_it_missed_and_then_the_res
     assert [chunk.commands[0][2] for chunk in sent(bench, back, Chunk)] == [b"2", b"3"]
     assert len(sent(bench, replica, Chunk)) == 1
     assert b"sync_partial_ok:1" in bench.ask("INFO stats").split()
+    assert len(bench.noted("full_sync_needed")) == 1
 
 
 @pytest.mark.parametrize(("offset", "answer"), [(OFFSET, Continue), (OFFSET + 1, FullSync)])
