@@ -7,7 +7,7 @@ import pytest
 from lab.chaos.storm import Storm
 from lab.chaos.trial import Trial
 from lab.protocol.messages import Claim, Message
-from lab.sim.machines.process import Process
+from lab.sim.network.tcp import TcpNetwork
 from tests.node.cluster.bench import (
     EPOCH,
     MEET,
@@ -121,15 +121,15 @@ def test_a_quiet_cluster_writes_nothing():
 
 
 def test_in_a_storm_no_packet_is_ahead_of_its_senders_disk(monkeypatch):
-    send, types, ahead = Process.send, set(), []
+    send, types, ahead = TcpNetwork.send, set(), []
 
-    def checked_send(process, socket, payload):
-        if isinstance(payload, Message):
+    def checked_send(network, socket, payload, *delay_ms):
+        if isinstance(payload, Message) and (end := network._sockets.get(socket)):
             types.add(payload.type)
-            ahead.extend(unsaved(payload, process.program.server.disk.read_nodes_conf()))
-        send(process, socket, payload)
+            ahead.extend(unsaved(payload, end.owner.program.server.disk.read_nodes_conf()))
+        send(network, socket, payload, *delay_ms)
 
-    monkeypatch.setattr(Process, "send", checked_send)
+    monkeypatch.setattr(TcpNetwork, "send", checked_send)
     for seed in range(1, 6):
         storm = Storm(seed)
         trial = Trial(storm.setup)

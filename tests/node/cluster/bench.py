@@ -223,9 +223,9 @@ class Bench:
     def pong(self, name):
         self.hear(name, PONG, on=self.link_to(name))
 
-    def opinion(self, name, pong_s=0, **flags):
+    def opinion(self, name, pong_ms=0, **flags):
         """An entry for `gossip`."""
-        return name, self[name].flags.but(**flags), 0, pong_s, self[name].contact
+        return name, self[name].flags.but(**flags), 0, pong_ms, self[name].contact
 
     def fail(self, name, teller="C"):
         """It falls silent, and the node is told that it is FAIL."""

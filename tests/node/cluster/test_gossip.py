@@ -78,7 +78,7 @@ def test_anothers_pong_counts_if_it_is_newer_and_not_from_the_future(ahead_ms, b
     bench = Bench("A")
     pong_ms = bench.now_ms + 2000 if ahead_ms > 0 else bench.now_ms + ahead_ms
     bench.skip(pong_ms - ahead_ms - bench.now_ms)
-    bench.hear("C", gossip=[bench.opinion("B", pong_s=pong_ms // 1000)])
+    bench.hear("C", gossip=[bench.opinion("B", pong_ms=pong_ms)])
     assert (bench.peer("B").pong_ms == pong_ms) is believed
 
 
@@ -91,7 +91,7 @@ def test_anothers_pong_does_not_count_while_there_is_doubt(doubt):
     else:
         bench.hear("Z", gossip=[bench.opinion("B", pfail=True)])
     bench.skip(1000)
-    bench.hear("C", gossip=[bench.opinion("B", pong_s=bench.now_ms // 1000)])
+    bench.hear("C", gossip=[bench.opinion("B", pong_ms=bench.now_ms)])
     assert bench.peer("B").pong_ms < bench.now_ms
 
 
@@ -117,5 +117,12 @@ def test_a_report_that_has_expired_is_no_longer_a_doubt():
     bench = Bench("A")
     bench.hear("Z", gossip=[bench.opinion("B", pfail=True)])
     bench.skip(2 * TIMEOUT_MS + 1000)
-    bench.hear("C", gossip=[bench.opinion("B", pong_s=bench.now_ms // 1000)])
+    bench.hear("C", gossip=[bench.opinion("B", pong_ms=bench.now_ms)])
     assert bench.peer("B").pong_ms == bench.now_ms
+
+
+def test_anothers_pong_is_known_only_to_the_second():
+    bench = Bench("A")
+    bench.skip(1999)
+    bench.hear("C", gossip=[bench.opinion("B", pong_ms=bench.now_ms)])
+    assert bench.peer("B").pong_ms == bench.now_ms - 999
