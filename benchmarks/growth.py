@@ -26,6 +26,7 @@ COMMANDS = {
     "SADD, SRANDMEMBER, SPOP": ["SADD b # -#", "SRANDMEMBER b 2", "SPOP b"],
     "HSET, HRANDFIELD": ["HSET b # x", "HRANDFIELD b"],
     "ZADD, ZRANDMEMBER, ZPOPMIN": ["ZADD b -# a# # b#", "ZRANDMEMBER b", "ZPOPMIN b"],
+    "SET, RANDOMKEY": ["SET {b}# 1", "RANDOMKEY"],
     "SADD, SSCAN": ["SADD b m#", "SSCAN b 0"],
     "SADD, SINTERCARD": ["SADD b #", "SINTERCARD 2 b b LIMIT 1"],
 }

@@ -14,7 +14,7 @@ from lab.console.history.verb_table import VERBS
 from lab.topology.setup import Setup
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def blocks(language):
@@ -56,3 +56,10 @@ def test_links(page):
 def test_every_verb_is_in_the_console_page():
     text = (ROOT / "docs" / "console.md").read_text("utf-8")
     assert [name for name in VERBS if not re.search(rf"`:{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_paths_that_contributors_are_sent_to_exist(page):
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / page).read_text("utf-8"))
+    assert len(paths) > 10
+    assert [p for p in paths if not ((ROOT / p).exists() or (ROOT / "lab" / p).exists())] == []

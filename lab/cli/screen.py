@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import Annotated
 
-from typer import Context
+from typer import Context, Exit, Option
 
 from lab.cli.options import with_setup
 from lab.console.history.session import Session
@@ -13,10 +14,17 @@ from lab.errors import LabError
 from lab.i18n import _
 from lab.topology.setup import Setup
 
+Version = Annotated[bool, Option("--version", help="Print the version, and exit.")]
+
 
 @with_setup
-def screen(context: Context, setup: Setup) -> None:
+def screen(context: Context, setup: Setup, version: Version = False) -> None:
     """A Redis Cluster that you can pause, rewind, break and ask "why?"."""
+    if version:
+        from importlib import metadata
+
+        print("Cluster Lab", metadata.version("redis-cluster-lab"))
+        raise Exit
     if name := context.invoked_subcommand:
         if setup != Setup():
             raise LabError(_("Put the cluster's options after `{command}`.").format(command=name))

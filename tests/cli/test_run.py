@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -86,3 +87,11 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_the_version_is_the_packages():
+    done = lab("--version")
+    assert (done.returncode, done.stdout.decode()) == (
+        0,
+        f"Cluster Lab {version('redis-cluster-lab')}\n",
+    )

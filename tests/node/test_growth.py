@@ -23,6 +23,7 @@ def large():
     node.run("SADD words word", *numbers)
     node.run("HSET hash", *twice)
     node.run("ZADD zset", *twice)
+    node.run("MSET", *twice)
     node.run("RPUSH list", *[b"x"] * SIZE)
     return node
 
@@ -45,6 +46,8 @@ def large():
         "SRANDMEMBER numbers 2",
         "HRANDFIELD hash",
         "HRANDFIELD hash -2 WITHVALUES",
+        "RANDOMKEY",
+        "SCAN 0",
         "SSCAN numbers 0",
         "HSCAN hash 0",
         "ZSCAN zset 0",

@@ -7,10 +7,11 @@ a key from readers but still applies its master's commands to it.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import Self
 
+from lab.node.store.indexes import ByArrival, Indexed
 from lab.node.store.values import Value, copy_of
 from lab.protocol.slots import key_slot
 
@@ -45,7 +46,7 @@ class Keyspace:
         self.expired_policy = Expired.DELETE
         self.changes = 0  # a command is replicated only if it raised this
         self.reaped: list[bytes] = []
-        self.values: dict[bytes, Value] = {}
+        self.values: Indexed[Value] = Indexed()
         self.deadlines: dict[bytes, int] = {}
         self.by_slot: dict[int, dict[bytes, None]] = {}
         self._watches: dict[bytes, list[KeyWatch]] = {}
@@ -80,12 +81,18 @@ class Keyspace:
     def live_keys(self) -> Iterator[bytes]:
         return (key for key in self.values if not self.is_expired(key))
 
+    def live_keys_listed(self) -> Sequence[bytes]:
+        """For picking one at random. Unless some key may have expired, none is read."""
+        if self._deadline_heap and self._deadline_heap[0][0] < self.now_ms:
+            return list(self.live_keys())
+        return self.values.ordered(ByArrival)
+
     def put(self, key: bytes, value: Value, *, keep_deadline: bool = False) -> None:
         if key not in self.values:
             self.by_slot.setdefault(key_slot(key), {})[key] = None
         elif not keep_deadline:
             self.deadlines.pop(key, None)
-        self.values[key] = value
+        self.values.put(key, value)
         self.touch(key)
 
     def touch(self, key: bytes) -> None:
@@ -137,7 +144,7 @@ class Keyspace:
     def clear(self) -> None:
         for key in self.values:
             self.touch(key)
-        self.values, self.deadlines, self.by_slot, self._deadline_heap = {}, {}, {}, []
+        self.values, self.deadlines, self.by_slot, self._deadline_heap = Indexed(), {}, {}, []
         self.changes += 1
 
     def load(self, source: Keyspace) -> None:
@@ -170,7 +177,7 @@ class Keyspace:
         self.reaped.append(key)
 
     def _remove(self, key: bytes) -> None:
-        del self.values[key]
+        self.values.discard(key)
         self.deadlines.pop(key, None)
         slot = key_slot(key)
         del self.by_slot[slot][key]

@@ -135,7 +135,7 @@ def keys_(call: Call, pattern: bytes) -> Reply:
 
 @command("RANDOMKEY", "Get one of this node's keys at random.", arity=1, flags="readonly")
 def randomkey(call: Call) -> Reply:
-    return pick(call, list(call.db.live_keys()))
+    return pick(call, call.db.live_keys_listed())
 
 
 @command("DBSIZE", "Count this node's keys.", arity=1, flags="readonly fast")

@@ -6,9 +6,8 @@ in Redis, COUNT is only a hint, MATCH filters a page after it is chosen, and a c
 enough for a compact encoding comes back whole.
 """
 
-import heapq
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +16,7 @@ from lab.node.commands.data.typed_values import read
 from lab.node.errors import CommandError
 from lab.node.server.command_table import FIRST_KEY, command
 from lab.node.server.execution import Call
-from lab.node.store.indexes import CHECKSUMS, ByArrival, ByChecksum, Indexed, checksum
+from lab.node.store.indexes import CHECKSUMS, ByArrival, ByChecksum, Indexed
 from lab.node.store.patterns import selects
 from lab.node.store.values import TYPE_NAMES, Hash, Set, SortedSet
 from lab.protocol.doubles import format_double
@@ -72,13 +71,6 @@ def _scan_from(cursor: bytes) -> _Scan:
     return _Scan(int(b"".join(match.groups(b"0"))) % CHECKSUMS)
 
 
-def _keys_from(cursor: int, keys: Collection[bytes]) -> Iterator[tuple[int, bytes]]:
-    heap = [(place, key) for key in keys if (place := checksum(key)) >= cursor]
-    heapq.heapify(heap)
-    while heap:
-        yield heapq.heappop(heap)
-
-
 @command(
     "SCAN cursor [MATCH pattern] [COUNT count] [TYPE type]",
     "List this node's keys, a page at a time.",
@@ -88,8 +80,10 @@ def _keys_from(cursor: int, keys: Collection[bytes]) -> Iterator[tuple[int, byte
 def scan(call: Call, cursor: bytes, *words: bytes) -> Reply:
     request = _scan_from(cursor)
     request.read_options(words, b"TYPE")
-    following, page = request.page(len(call.db), _keys_from(request.cursor, call.db.values))
-    keys = list(filter(set(page).__contains__, call.db.values))
+    values = call.db.values
+    onward = values.ordered(ByChecksum).starting_at(request.cursor)
+    following, page = request.page(len(values), onward)
+    keys = sorted(page, key=values.ordered(ByArrival).places.__getitem__)
     found = ((key, value) for key in keys if (value := call.db.get(key)) is not None)
     wanted = [key for key, value in found if request.type_name in (None, TYPE_NAMES[type(value)])]
     return [following, wanted]
