@@ -84,6 +84,7 @@ class Ledger:
         self._to_review: dict[Server, list[Event]] = {}
         self._batches: dict[tuple[Kind, Mishap], Batch] = {}
         self._trickling = False
+        self._latest_losses: dict[bytes, Event] = {}
 
     def lost_keys(self) -> dict[bytes, int]:
         """How many writes each key has lost. It may have been written again since."""
@@ -93,6 +94,10 @@ class Ledger:
             for key, account in accounts.items()
             if account.lost
         }
+
+    def loss_of(self, key: bytes) -> Event | None:
+        """The latest loss that took writes from this key. A trickle's is reported a little late."""
+        return self._latest_losses.get(key)
 
     def unreplicated(self) -> int:
         """The writes that only a master has, and that would be lost with it."""
@@ -306,6 +311,8 @@ class Ledger:
             facts = {"count": batch.count, "keys": len(batch.keys), "examples": examples}
             journal.record(mishap.node, kind, mishap.subject, mishap.reason, mishap.causes, facts)
             self.losses.append(journal.events[-1])
+            if kind is Kind.WRITES_LOST:
+                self._latest_losses |= dict.fromkeys(batch.keys, journal.events[-1])
         self._batches.clear()
 
     # Staying small.
