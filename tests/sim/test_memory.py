@@ -5,8 +5,10 @@ import tracemalloc
 import pytest
 
 from lab.console.history import checkpoints
+from lab.console.history.session import Session
 from lab.node.store.keyspace import SPARE_DEADLINES, Keyspace
 from lab.sim.network import tcp
+from lab.topology.setup import Setup
 from lab.views.packet_summary import newest_first
 
 MEGABYTE = 1_000_000
@@ -27,15 +29,14 @@ def test_one_large_key_written_again_and_again_is_held_only_a_few_times(run, wri
     assert held_after(run, workload, ":run 2s") < 20 * MEGABYTE
 
 
-def test_checkpoints_count_the_large_packets_that_they_keep(run, monkeypatch):
+def test_checkpoints_count_the_large_packets_that_they_keep(monkeypatch):
     monkeypatch.setattr(checkpoints, "MIN_STEPS_BETWEEN", 1)
     monkeypatch.setattr(checkpoints, "STEPS_PER_KILOBYTE", 0)
     monkeypatch.setattr(checkpoints, "MAX_TOTAL_BYTES", 20 * MEGABYTE)
     workload = ":workload size=100000 keys=1 writes=100 rate=40"
-    no_backlog = [
-        f"redis-cli -p {port} CONFIG SET repl-backlog-size 1" for port in range(7000, 7006)
-    ]
-    assert held_after(run, *no_backlog, workload, ":run 10s") < 30 * MEGABYTE
+    session = Session(Setup(config={"repl-backlog-size": "16384"}))
+    session.run(workload)
+    assert held_after(session.run, ":run 10s") < 30 * MEGABYTE
 
 
 def test_published_messages_are_let_go_and_packets_keep_their_numbers(session, run, monkeypatch):

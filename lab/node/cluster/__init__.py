@@ -37,9 +37,10 @@ Read in this order:
     14. manual_failover    A failover that loses nothing
     15. replica_migration  A spare replica moves to where it is needed
 
-Only two things ever happen to a node: a packet arrives (`steps/inbox`), or a tenth of a second
-passes (`steps/cron`). Those two short files call the chapters in order, and make a good summary.
-`support/` can wait for a second reading. The copying of data is next door, in `replication/`.
+Apart from a client's command, two things set the protocol in motion: a packet arrives
+(`steps/inbox`), or a tenth of a second passes (`steps/cron`). Those two short files call the
+chapters in order, and make a good summary. `support/` can wait for a second reading. The copying of
+data is next door, in `replication/`.
 
 Two habits run through the code, and neither is part of the protocol. `witness.record(...)` tells
 an observer what was decided. Anything named `cause` is the id of such a record, kept so that the

@@ -74,9 +74,9 @@ def election_delay_ms(rank: int, chance: float) -> int:
 
 
 def vote_counts(from_master_with_slots: bool, vote_epoch: int, election_epoch: int) -> bool:
-    """Whether a vote that has arrived is one for the present attempt.
+    """Whether to count a vote. `election_epoch` is the one in which we last asked.
 
-    A vote can be delayed for any length of time. One that was given in epoch 7 is no promise about
+    A vote can be slow to arrive. One that was given in epoch 7 is no promise about
     epoch 8, in which the same master may have voted for a rival. Counting it would let both win.
 
     Redis: clusterProcessPacket.

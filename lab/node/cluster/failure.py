@@ -165,7 +165,9 @@ class FailureDetector(Chapter):
     # Reports.
 
     def hear_suspicion(self, peer: Peer, teller: Peer) -> None:
-        """Only masters count, since it is masters that will vote. Each counts once.
+        """Only masters count, and each counts once.
+
+        One with no slots counts too, though the size of the majority is set by those with slots.
 
         Redis: clusterNodeAddFailureReport.
         """

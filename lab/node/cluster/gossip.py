@@ -2,8 +2,8 @@
 
 A node sends a PING for one of three reasons:
 
-1. Once a second it draws five peers, and pings the one that it has heard of least recently.
-2. It pings any peer that it has had no news of for half the node timeout.
+1. Once a second it draws five peers, and pings the one whose last PONG is the oldest.
+2. It pings any peer whose last PONG, to it or to anyone it has heard from, is half a timeout old.
 3. It has just connected to that peer.
 
 Every PING is answered with a PONG. Both carry gossip: the sender's opinion of a tenth of the
@@ -60,8 +60,9 @@ def ping_interval_ms(settings: Settings) -> int:
 def entries_wanted(others: int, known: int) -> int:
     """How many nodes one packet tells of.
 
-    With a tenth in each, the packets of two node timeouts mention any one node to most masters,
-    whatever the size of the cluster. That is how long a failure report lasts.
+    Telling of everyone would make packets huge. Telling of a fixed number would make news ever
+    slower as the cluster grew. With a tenth, any one node is in about one packet in ten, at any
+    size.
 
     Redis: clusterSendPing.
     """
@@ -146,7 +147,7 @@ class Gossiper(Chapter):
         """Some peers at random, and then every one that this node suspects."""
         roster, rng = self.view.roster, self.rng
         known = len(roster)
-        untried = known - 2  # all but the sender and the recipient
+        untried = known - 2  # Redis allows for the two ends, though the recipient can be drawn
         wanted = entries_wanted(untried, known)
         chosen: dict[Peer, None] = {}  # a set that keeps its order
         # A draw can repeat an earlier one, so the draws are bounded, and may give too few.

@@ -42,7 +42,7 @@ def is_cluster_up(view: View, require_full_coverage: bool) -> Verdict:
     masters = [owner for owner in view.owners if owner.flags.master]
     reachable = len([master for master in masters if not master.flags.failing])
     needed = majority_of(len(masters))
-    # PFAIL is enough here. A minority can never declare FAIL, so it would wait for that for ever.
+    # PFAIL is enough here. A minority lacks the reports to declare FAIL, and would wait in vain.
     if reachable < needed:
         reason = "minority" if masters else "no_masters"
         return no(reason, reachable=reachable, needed=needed, masters=len(masters))

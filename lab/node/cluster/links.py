@@ -1,8 +1,8 @@
 """The cluster bus: how nodes speak to one another.
 
 The bus has a port of its own, usually the client port plus 10000. Every node dials every other, so
-each pair has two TCP connections. A node pings on the link that it dialled, and answers on the one
-that it accepted.
+each pair has two TCP connections. A node's routine pings go on the link that it dialled, and its
+answers on the one that it accepted.
 
 Whatever else a packet is for, it starts with a header in which the sender describes itself: its
 role, its slots and its epochs. So news of a master's slots comes first-hand, and keeps coming. A

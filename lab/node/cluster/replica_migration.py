@@ -21,7 +21,9 @@ from lab.node.cluster.support.chapter import Chapter
 from lab.node.cluster.view import Peer
 from lab.node.part import part
 
-ORPHAN_DELAY_MS = 5000  # a master that has just been promoted is about to be followed anyway
+# Just after a failover the new master has no replicas, until its siblings hear of it and follow it.
+# Waiting keeps a spare from moving there for nothing.
+ORPHAN_DELAY_MS = 5000
 
 
 def working_replicas(master: Peer) -> int:

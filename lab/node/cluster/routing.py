@@ -120,7 +120,9 @@ class Router(Chapter):
         # Some are here and some there, so neither node can run the command just now.
         if missing < len(query.stored_keys):
             return Route("half_moved", TRYAGAIN, slot)
-        return OWNER if target is self.view.myself else self.redirect("ASK", slot, target, "ask")
+        if target is self.view.myself:  # nothing stops an operator from naming the node itself
+            return OWNER
+        return self.redirect("ASK", slot, target, "ask")
 
     def _route_arriving(self, query: Query, slot: int) -> Route:
         """Of several keys, one that is missing here may still be on the source."""

@@ -19,9 +19,12 @@ forbids that. With five masters, of which A has failed:
 An epoch can have no winner at all. Had C and D gone to different replicas, each would have two
 votes. Both would wait, and try again in a later epoch.
 
-So winners have different epochs, and `claims` can always tell which is the later. The argument
-needs everyone to count the same masters, and it does not cover CLUSTER FAILOVER TAKEOVER, which
-asks nobody. Nor does it say that only one node *acts* as a shard's master at a time: see `roles`.
+So winners have different epochs, and `claims` can always tell which is the later.
+
+The argument has limits. Everyone must count the same masters. Fact 1 takes it that no vote is held
+up for a whole retry period: one that lands while the next attempt is waiting to ask is counted for
+that attempt. CLUSTER FAILOVER TAKEOVER asks nobody. And nothing here says that only one node *acts*
+as a shard's master at a time: see `roles`.
 """
 
 from __future__ import annotations

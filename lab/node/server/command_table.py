@@ -114,7 +114,7 @@ def container(name: str, summary: str) -> Command:
 class CommandTable(dict[bytes, Command]):
     """By name, in lower case."""
 
-    def __init__(self, groups: Iterable[tuple[str, ModuleType]]) -> None:
+    def __init__(self, groups: Iterable[tuple[str, ModuleType]] = ()) -> None:
         """Each module of handlers, with the heading under which help lists its commands."""
         for group, module in groups:
             for row in _declared_in(module):

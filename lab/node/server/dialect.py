@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, SupportsIndex
 
 from lab.node.errors import CommandError
 from lab.node.server.command_table import CommandTable
@@ -47,9 +47,14 @@ class Dialect:
     def is_real_setting(self, name: str) -> bool:
         return name in _names(self.home, "settings")
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # A checkpoint refers to it, and does not copy the table.
-        return resolve_name, (f"{self.home}:DIALECT",)
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        # A checkpoint refers to a profile's own dialect, and does not copy its table.
+        name = f"{self.home}:DIALECT"
+        return (
+            (resolve_name, (name,))
+            if resolve_name(name) is self
+            else object.__reduce_ex__(self, protocol)
+        )
 
 
 @cache

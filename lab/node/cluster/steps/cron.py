@@ -5,8 +5,8 @@ compares them with the clock:
 
 1. Dial every peer that has no link, and give up handshakes that have taken too long.
 2. On every tenth tick, ping one peer at random.
-3. Ping every peer that has been silent for half the node timeout, and suspect every one that has
-   left a ping unanswered for the whole of it.
+3. Ping every peer whose last PONG is half a node timeout old, and suspect every one that has
+   left a ping unanswered for a whole timeout.
 4. Give up a manual failover that has taken too long.
 5. As a replica, take the next step of an election, or think of moving to an orphaned master.
 6. If the cluster is down, see whether it still is.
