@@ -38,12 +38,13 @@ class Closed:
     refused: bool = False
 
 
-@dataclass(slots=True, weakref_slot=True, eq=False)
+@dataclass(slots=True)
 class CommandRequest:
     """A command on its way to a node."""
 
     argv: Argv
     noted: bool = True  # whether a redirect is worth an event; background traffic would flood them
+    luggage: Any = None  # not on the wire: an observer's own note, which no node reads or writes
 
 
 @dataclass(slots=True)

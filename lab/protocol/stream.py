@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from lab.protocol.replies import Argv
 
@@ -44,13 +44,14 @@ class KeepAlive:
     """Sent to a replica that is waiting for its full sync."""
 
 
-@dataclass(slots=True, weakref_slot=True, eq=False)
+@dataclass(slots=True)
 class Chunk:
     """Commands that the replica applies as one. A master's PING is a chunk with none."""
 
     commands: Sequence[Argv]
     size_bytes: int
     wants_ack: bool = False
+    luggage: Any = None  # not on the wire: an observer's own note, which no node reads or writes
 
 
 @dataclass(slots=True)

@@ -77,8 +77,8 @@ def undump(payload: bytes) -> Value:
         raise CommandError("ERR DUMP payload version or checksum are wrong")
     reader = Reader(payload[: -_FOOTER.size])
     try:
-        encoding = Encoding(reader.byte())
-        return reader.string() if encoding is Encoding.STRING else _collection(encoding, reader)
+        tag = reader.byte()
+        return _collection(Encoding(tag), reader) if tag else reader.string()
     except (ValueError, CommandError):
         raise CommandError("ERR Bad data format") from None
 

@@ -43,7 +43,10 @@ class Reader:
         return self.data[start : self.position]
 
     def byte(self) -> int:
-        return self.take(1)[0]
+        if self.position >= len(self.data):
+            raise ValueError("cut short")
+        self.position += 1
+        return self.data[self.position - 1]
 
     def unsigned(self, width: int) -> int:
         return int.from_bytes(self.take(width), "little")

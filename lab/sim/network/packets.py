@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lab.protocol.host import Answer, Channel, CommandRequest
 from lab.protocol.messages import Message, Publication
+from lab.protocol.replies import OK
 from lab.protocol.stream import Chunk, FullSync
 
 BYTES_PER_ITEM = 50  # of a list or a copy of the data, whatever the item holds
@@ -33,7 +34,7 @@ def bulk_bytes(payload: object) -> int:
     if type(payload) is CommandRequest:
         return sum(map(len, payload.argv))
     if type(payload) is Answer:
-        return _reply_bytes(payload.reply)
+        return 0 if payload.reply is OK else _reply_bytes(payload.reply)
     if type(payload) is Chunk:
         return payload.size_bytes
     if type(payload) is FullSync:

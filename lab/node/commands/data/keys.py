@@ -195,7 +195,7 @@ def _restore_options(words: Argv) -> set[bytes]:
     keys=FIRST_KEY,
 )
 def restore(call: Call, key: bytes, ttl: bytes, payload: bytes, *words: bytes) -> Reply:
-    given = _restore_options(words)
+    given = _restore_options(words) if words else ()
     if call.db.get(key) is not None and b"REPLACE" not in given:
         raise CommandError("BUSYKEY Target key name already exists.")
     if (time_ms := integer(ttl)) < 0:

@@ -23,7 +23,7 @@ from lab.sim.machines.server import Server
 from lab.sim.observers.journal import Journal
 from lab.sim.observers.ledger.accounts import Account
 from lab.sim.observers.ledger.custody import Custody, claims_of
-from lab.sim.observers.ledger.stamps import Luggage, StampedKeyspace, stamped
+from lab.sim.observers.ledger.stamps import StampedKeyspace, stamped
 
 EXAMPLE_KEYS = 5
 LOSSES_KEPT = 1000
@@ -76,8 +76,6 @@ class Ledger:
         self.losses: deque[Event] = deque(maxlen=LOSSES_KEPT)  # and recoveries
         self._fleet, self._journal, self._clock = fleet, journal, fleet.network.clock
         self._custody = Custody(fleet.servers)
-        self._in_stream: Luggage[Chunk, list[tuple[bytes, int]]] = Luggage()
-        self._migrating: Luggage[CommandRequest, int] = Luggage()
         self._accounts: dict[int, dict[bytes, Account]] = {}  # by slot
         self._opened_accounts, self._sweep_at = 0, FIRST_SWEEP_AT
         self._undecided: dict[Server, SlotSet] = {}  # importing slots with writes not yet judged
@@ -130,7 +128,7 @@ class Ledger:
         if not (node and node.settings.cluster_enabled):
             return
         # A key that comes by MIGRATE is no new write. It brings the stamp that it had.
-        carried = self._migrating.get(request) if request else None
+        carried = request.luggage if request else None
         db, custody, acknowledged = stamped(node.db), self._custody, answered and carried is None
         calm = acknowledged and not (custody.restarts or self._to_review or node.view.migrating)
         held = custody.held.get(server, NO_SLOTS) if calm else NO_SLOTS
@@ -157,14 +155,14 @@ class Ledger:
         if self._opened_accounts >= self._sweep_at:
             self._sweep()
         if chunk:
-            self._in_stream[chunk] = stamps
+            chunk.luggage = stamps
 
     def on_applied(self, replica: Server, chunk: Chunk) -> None:
-        stamped(replica.data).stamps.update(self._in_stream.get(chunk, ()))
+        stamped(replica.data).stamps.update(chunk.luggage or ())
 
     def on_export(self, source: Server, key: bytes, request: CommandRequest) -> None:
         if source.node and source.node.settings.cluster_enabled:
-            self._migrating[request] = stamped(source.node.db).stamps.get(key, 0)
+            request.luggage = stamped(source.node.db).stamps.get(key, 0)
 
     def on_event(self, server: Server, event_id: int) -> None:
         """Look again once the node has finished what it is doing."""

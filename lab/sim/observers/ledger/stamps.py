@@ -2,19 +2,15 @@
 
 Every copy of a key carries a stamp: how many acknowledged writes went into it. A deletion leaves
 the stamp behind, made negative. The simulated disk gives each node a keyspace that keeps the stamps
-beside the keys, so they go wherever it is copied. On the network they go as luggage.
+beside the keys, so they go wherever it is copied. On the network they go as a message's luggage.
 """
 
 from __future__ import annotations
 
-from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
+from typing import cast
 
 from lab.node.reading.shapes import KeysShape
 from lab.node.store.keyspace import Expired, Keyspace
-
-Carrier = TypeVar("Carrier")
-Load = TypeVar("Load")
 
 
 class StampedKeyspace(Keyspace):
@@ -45,10 +41,3 @@ class StampedKeyspace(Keyspace):
 def stamped(db: KeysShape) -> StampedKeyspace:
     """Every keyspace in a simulation is one."""
     return cast("StampedKeyspace", db)
-
-
-class Luggage(WeakKeyDictionary[Carrier, Load]):
-    """What travels beside a message, for as long as any copy of that message exists."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Luggage, (dict(self),)
