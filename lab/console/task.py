@@ -34,6 +34,7 @@ class Outcome:
 class Task:
     deadline_ms = 0  # Unix time at which to stop waiting
     ends_early = True  # false spares asking `is_done` after every step
+    tells_story = False  # whether its result says what was sent meanwhile, and what was learned
 
     @property
     def pickles(self) -> bool:

@@ -36,7 +36,16 @@ from lab.protocol.messages import Extensions, Message
 
 
 class Node:
-    __slots__ = ("_cron", "_dispatcher", "_inbox", "_ticks", "_watchlist", "cluster", "server")
+    __slots__ = (
+        "_cron",
+        "_dispatcher",
+        "_inbox",
+        "_ticks",
+        "_watchlist",
+        "cluster",
+        "in_hand",
+        "server",
+    )
 
     def __init__(
         self, profile: Profile, host: Host, disk: Disk[Keyspace], witness: Witness, rng: Random
@@ -79,6 +88,7 @@ class Node:
         self._inbox = Inbox(cluster, on_publication=pubsub.deliver)
         self._cron = Cron(clock, settings, cluster, replica)
         self._ticks, self._watchlist = 0, cluster.watchlist
+        self.in_hand: Message | None = None  # for observers: the bus packet that it is reading
 
         cluster.membership.describe_myself()
         if settings.cluster_enabled:
@@ -91,10 +101,12 @@ class Node:
         if socket not in self.cluster.links.sockets:
             self._receive_off_the_bus(socket, payload)
         elif type(payload) is Message:
+            self.in_hand = payload
             self._inbox.on_message(socket, payload)
         else:
             self._inbox.on_link_change(socket, payload)
         self._settle()
+        self.in_hand = None
 
     def tick(self) -> None:
         """Ten times a second.

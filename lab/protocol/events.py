@@ -7,7 +7,7 @@ cannot drift from what the nodes really did.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -86,6 +86,15 @@ class Kind(StrEnum):
     REFUSED = "refused"
 
 
+class Delivery(NamedTuple):
+    """Enough of a bus packet to tell of it, long after the packet itself is forgotten."""
+
+    source: str  # the sender's address
+    type: str  # as Redis names it
+    occasion: str
+    sent_ms: int | None  # Unix time. None if it lay unread for a while, at a frozen or busy node
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     id: int  # counts from 1, so that 0 can mean "no cause"
@@ -96,6 +105,7 @@ class Event:
     reason: str  # which branch of the rule applied
     facts: Mapping[str, Any]  # the rule's arithmetic
     causes: tuple[int, ...]
+    via: Delivery | None = field(default=None, repr=False)  # the packet that the node was reading
 
 
 class Verdict(NamedTuple):

@@ -7,10 +7,10 @@ PING, PONG and MEET add gossip, which is the sender's opinion of a few other nod
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from lab.protocol.flags import Flags
 from lab.protocol.slots import SlotSet
@@ -101,6 +101,11 @@ class Publication:
 
 Body: TypeAlias = Gossip | Failure | Claim | Publication | None
 
+# What made a node send a PING, a PONG or a MEET just then. Any other type has only one occasion.
+Occasion: TypeAlias = Literal[
+    "", "random", "overdue", "new_link", "answer", "promoted", "standing", "imported", "paused"
+]
+
 
 @dataclass(slots=True)
 class Message:
@@ -120,6 +125,7 @@ class Message:
     force_ack: bool  # the vote is for a manual failover, so the master need not be FAIL
     body: Body
     cause: int = 0  # not on the wire: the event that explains this message, for "why?"
+    occasion: Occasion = field(default="", compare=False)  # nor is this: it is for the story
 
 
 # For the sender to fill in, field by field. That is six times as quick as naming them in a call.

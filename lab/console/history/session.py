@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from lab.console.history.timeline import Result, Running, Timeline
 from lab.console.history.verb_table import VERBS
 from lab.console.lines import is_shell_line, tidy
@@ -12,6 +14,9 @@ from lab.i18n import _
 from lab.node.profiles import Rules
 from lab.topology.setup import Setup
 
+if TYPE_CHECKING:
+    from lab.explain.story.rumour import Rumour, RumourKey
+
 __all__ = ["Result", "Running", "Session"]
 
 
@@ -21,6 +26,16 @@ class Session(Timeline):
     def __init__(self, setup: Setup, rules: Rules | None = None) -> None:
         super().__init__(setup, rules)
         self._continued = ""
+        self.following: RumourKey | None = None  # no part of the history, so a rewind keeps it
+
+    @property
+    def rumour(self) -> Rumour | None:
+        """The one being followed, as it stands now. With none chosen, stepping shows the latest."""
+        from lab.explain.story import rumour  # `lab run` must start quickly
+
+        if self.following:
+            return rumour.find(self.world, self.following)
+        return rumour.fresh(self.world) if self.console.is_stepping else None
 
     @property
     def awaits_more(self) -> bool:

@@ -22,6 +22,7 @@ from lab.console.task import FOR_EVER_MS, Finished, Outcome, Task
 from lab.console.verbs.clock import Elapse
 from lab.console.verbs.verb import VerbTable
 from lab.errors import LabError
+from lab.explain.story.mark import Mark
 from lab.i18n import _
 from lab.node.profiles import Rules
 from lab.protocol.events import Event
@@ -232,9 +233,10 @@ class Timeline:
         return running
 
     def _start(self, line: str) -> Running:
-        world, last_event = self.world, self.world.journal.last_id
+        world, began = self.world, Mark.of(self.world)
         task = start_line(self.console, self.verbs, line) if line else Elapse(world, FOR_EVER_MS)
-        self.running = Running(line, task, world.now_ms, last_event)
+        self.console.line_began, self.console.is_stepping = began, task.tells_story
+        self.running = Running(line, task, world.now_ms, began.last_event)
         return self.running
 
     def _start_recorded(self, line: str) -> None:

@@ -48,7 +48,13 @@ class Elapse(Task):
         return Outcome(_time_now(self.world))
 
 
+class Rounds(Elapse):
+    tells_story = True
+
+
 class Stepping(Task):
+    tells_story = True
+
     def __init__(self, world: World, count: int) -> None:
         self.world = world
         self.deadline_ms = world.clock.now_ms + MIN_SEARCH_MS * count
@@ -92,7 +98,7 @@ def step(console: Console, count: str = "1") -> Task:
 
 @verb(":round [COUNT]", N_("Advance by gossip rounds, of one second each."))
 def round_(console: Console, count: str = "1") -> Task:
-    return Elapse(console.world, read_count(count, MAX_DURATION_MS // ROUND_MS) * ROUND_MS)
+    return Rounds(console.world, read_count(count, MAX_DURATION_MS // ROUND_MS) * ROUND_MS)
 
 
 @verb(":run TIME", N_("Advance by a length of time, such as 200ms, 5s, 2m or 1h."))

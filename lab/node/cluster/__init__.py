@@ -44,5 +44,6 @@ data is next door, in `replication/`.
 
 Two habits run through the code, and neither is part of the protocol. `witness.record(...)` tells
 an observer what was decided. Anything named `cause` is the id of such a record, kept so that the
-lab can answer "why?". No node acts on either, so you may read past them.
+lab can answer "why?", and a packet's `occasion` says what prompted it. No node acts on any of this,
+so you may read past it.
 """

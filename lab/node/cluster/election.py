@@ -221,7 +221,7 @@ class Election(Chapter):
             Kind.ELECTION_SCHEDULED, master, reason, [cause], **facts
         )
         self.manual.note_election()
-        self.gossip.announce(master.replicas)  # so that they can rank themselves against us
+        self.gossip.announce(master.replicas, "standing")  # so they can rank themselves against us
 
     def _give_way_to_fresher_siblings(self, master: Peer) -> None:
         """Their announcements may show that we ranked ourselves too well. We never move up."""

@@ -41,6 +41,7 @@ from lab.protocol.messages import (
     Gossip,
     GossipEntry,
     MessageType,
+    Occasion,
 )
 
 RANDOM_PING_DRAWS = 5
@@ -96,7 +97,7 @@ class Gossiper(Chapter):
             if can_be_pinged and (stalest is None or peer.pong_ms < stalest.pong_ms):
                 stalest = peer
         if stalest:
-            self.ping(stalest)
+            self.ping(stalest, "random")
 
     def greet(self, peer: Peer) -> None:
         """Reason 3.
@@ -105,32 +106,32 @@ class Gossiper(Chapter):
         """
         if peer.flags.to_meet:
             peer.flags = peer.flags.but(to_meet=False)
-            self.send(peer.link, MEET)
+            self.send(peer.link, MEET, "new_link")
             return
         # An unanswered ping keeps its time. A frozen node's kernel still accepts connections, and
         # each redial would otherwise restart the count.
         unanswered_since_ms = peer.ping_sent_ms
-        self.ping(peer)
+        self.ping(peer, "new_link")
         peer.ping_sent_ms = unanswered_since_ms or peer.ping_sent_ms
 
-    def ping(self, peer: Peer) -> None:
+    def ping(self, peer: Peer, occasion: Occasion) -> None:
         """This starts the timer by which `failure` judges the peer. `steps/cron` has reason 2."""
         peer.ping_sent_ms = self.clock.now_ms
         self.watchlist.watch(peer)
-        self.send(peer.link, PING)
+        self.send(peer.link, PING, occasion)
 
-    def announce(self, peers: Iterable[Peer]) -> None:
+    def announce(self, peers: Iterable[Peer], occasion: Occasion) -> None:
         """An unasked PONG, so that news in this node's header need not wait for the next ping.
 
         Redis: clusterBroadcastPong.
         """
         for peer in peers:
             if peer.link and not peer.flags.handshake:
-                self.send(peer.link, PONG)
+                self.send(peer.link, PONG, occasion)
 
     # What to say.
 
-    def send(self, socket: int, type_: MessageType) -> None:
+    def send(self, socket: int, type_: MessageType, occasion: Occasion) -> None:
         """Redis: clusterSendPing."""
         extensions = self.view.myself.labels
         if self.membership.banned_until_s:
@@ -140,8 +141,9 @@ class Gossiper(Chapter):
         entries = []
         for peer in self._choose_subjects():
             entries.append((peer.id, peer.flags, peer.ping_sent_ms, peer.pong_ms, peer.contact))
-        links = self.links
-        links.send(socket, links.compose(type_, Gossip(entries, extensions)))
+        message = self.links.compose(type_, Gossip(entries, extensions))
+        message.occasion = occasion
+        self.links.send(socket, message)
 
     def _choose_subjects(self) -> Iterable[Peer]:
         """Some peers at random, and then every one that this node suspects."""

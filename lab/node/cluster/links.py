@@ -69,6 +69,7 @@ class Links(Chapter):
         message.force_ack = force_ack
         message.body = body
         message.cause = cause or myself.claim_cause
+        message.occasion = ""
         return message
 
     def send(self, socket: int, message: Message) -> None:

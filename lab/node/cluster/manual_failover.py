@@ -125,7 +125,7 @@ class ManualFailover(Chapter):
             offset = self.stream.offset
             paused = self.witness.record(Kind.WRITES_PAUSED, replica, "", [cause], offset=offset)
             self._begin(Phase.PAUSED, paused, replica)
-            self.gossip.send(socket, PING)  # its header says "paused", and gives the offset
+            self.gossip.send(socket, PING, "paused")  # its header says so, and gives the offset
 
     # Both.
 
@@ -141,7 +141,7 @@ class ManualFailover(Chapter):
             )
             self.end()
         elif handover.successor and handover.successor.link:
-            self.gossip.ping(handover.successor)  # keeps repeating the offset
+            self.gossip.ping(handover.successor, "paused")  # keeps repeating the offset
 
     def end(self) -> None:
         """Redis: resetManualFailover."""

@@ -71,7 +71,7 @@ class Roles(Chapter):
         self.replica.stop_following()  # a write that is still on its way is lost here
         view.assign(old.slots, myself)
         self.health.check()
-        self.gossip.announce(view.roster)
+        self.gossip.announce(view.roster, "promoted")
         self.manual.end()
 
     def become_replica(self, master: Peer, reason: str, cause: int = 0) -> None:

@@ -125,7 +125,7 @@ class SlotMigration(Chapter):
         if owner is myself and slot in view.importing:
             del view.importing[slot]
             self.epochs.bump("imported", myself.claim_cause)
-            self.gossip.announce(view.roster)
+            self.gossip.announce(view.roster, "imported")
         return verdict
 
     def stop_importing(self, slots: SlotSet) -> None:

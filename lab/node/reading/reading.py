@@ -24,6 +24,7 @@ from lab.node.reading.shapes import (
     ViewShape,
 )
 from lab.protocol.events import Verdict
+from lab.protocol.messages import Message
 
 
 def saved_view(conf: NodesConf) -> ViewShape:
@@ -34,10 +35,21 @@ def saved_view(conf: NodesConf) -> ViewShape:
 class NodeReading:
     """It is live: it shows the node as it is now. A peer that it is asked about is that node's."""
 
-    __slots__ = ("_cluster", "_homes", "_server", "db", "health", "settings", "stream", "view")
+    __slots__ = (
+        "_cluster",
+        "_homes",
+        "_node",
+        "_server",
+        "db",
+        "health",
+        "settings",
+        "stream",
+        "view",
+    )
 
     def __init__(self, node: Node, homes: Mapping[str, str]) -> None:
         self._cluster, self._server, self._homes = node.cluster, node.server, homes
+        self._node = node
         self.view: ViewShape = node.cluster.view
         self.health: HealthShape = node.cluster.health
         self.db: KeysShape = node.server.db
@@ -47,6 +59,11 @@ class NodeReading:
     def label(self, peer: PeerShape) -> str:
         """Where a peer really lives, which only an observer knows for sure."""
         return self._homes.get(peer.id) or str(peer.address)
+
+    @property
+    def in_hand(self) -> Message | None:
+        """The bus packet that it is in the middle of reading."""
+        return self._node.in_hand
 
     def deadlines(self) -> Iterator[Deadline]:
         yield from filter(None, [deadlines.of_manual_failover(self._cluster), self.stage_end])
@@ -72,9 +89,9 @@ class NodeReading:
     def quorum(self) -> int:
         return majority_of(self.view.size)
 
-    def would_declare_fail(self, reports: int) -> Verdict:
-        """Of a peer that it suspects."""
-        suspicion = failure.Suspicion(True, self.view.myself.flags.master, reports, self.view.size)
+    def would_declare_fail(self, reports: int, *, suspects_it: bool = True) -> Verdict:
+        is_master = self.view.myself.flags.master
+        suspicion = failure.Suspicion(suspects_it, is_master, reports, self.view.size)
         return self._cluster.failure.rules.should_declare_fail(suspicion)
 
     def held_until_ms(self, peer: PeerShape) -> int | None:

@@ -84,6 +84,7 @@ class TcpNetwork:
         self.forwards: dict[Address, Address] = {}  # a published port, and the one behind it
         self.packets: deque[Packet] = deque(maxlen=PACKETS_KEPT)
         self.packets_delivered = 0
+        self.others_delivered = 0  # those of them that were neither PING nor PONG
         self.bulk_bytes = 0  # held by those packets
         self._bulky: deque[tuple[int, int]] = deque()  # their numbers and sizes
         self.landmarks: dict[int, Packet] = {}  # by number: the few worth keeping for longer
@@ -180,7 +181,7 @@ class TcpNetwork:
         self.packets.clear()
         self.landmarks.clear()
         self._bulky.clear()
-        self.packets_delivered = self.bulk_bytes = 0
+        self.packets_delivered = self.others_delivered = self.bulk_bytes = 0
 
     def keep_arrival_at(self, place: str) -> None:
         """Make a landmark of the bus packet that this place is dealing with, if there is one."""
@@ -265,6 +266,7 @@ class TcpNetwork:
                 )
             )
             if not is_heartbeat:
+                self.others_delivered += 1
                 self._weigh_arrival(socket.place, payload)
             socket.owner.deliver(number, payload)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from lab.protocol.events import Event, Kind
+from lab.protocol.events import Delivery, Event, Kind
 from lab.sim.clock import Clock
 
 MAX_EVENTS = 200_000  # past this the older half is dropped, so that a long run stays small
@@ -25,6 +25,7 @@ class Journal:
         reason: str = "",
         causes: Iterable[int] = (),
         facts: dict[str, Any] | None = None,
+        via: Delivery | None = None,
     ) -> int:
         if len(self.events) >= MAX_EVENTS:
             del self.events[: MAX_EVENTS // 2]
@@ -32,7 +33,7 @@ class Journal:
         known = tuple(dict.fromkeys(filter(None, causes)))
         at_ms = self._clock.elapsed_ms
         self.events.append(
-            Event(self.last_id, at_ms, node, kind, subject, reason, facts or {}, known)
+            Event(self.last_id, at_ms, node, kind, subject, reason, facts or {}, known, via)
         )
         return self.last_id
 

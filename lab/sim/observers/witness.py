@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from lab.node.cluster.view import Peer
-from lab.protocol.events import Kind, Verdict
+from lab.node.reading.reading import NodeReading
+from lab.protocol.events import Delivery, Kind, Verdict
 from lab.protocol.host import CommandRequest
+from lab.protocol.messages import Message
 from lab.protocol.stream import Chunk
 from lab.sim.machines.fleet import Fleet
 from lab.sim.machines.server import Server
@@ -45,7 +47,12 @@ class NodeWitness:
         subject = self._label(about) if type(about) is Peer else str(about or "")
 
         causes = self.hidden_causes.causes_of(server, kind, subject, reason, list(causes), facts)
-        event_id = self.journal.record(server.name, kind, subject, reason, causes, facts)
+        node, via = server.node, None
+        if node and node.in_hand:
+            via = self._delivery(node.in_hand)
+            if type(about) is Peer:
+                facts |= self._circumstances(node, kind, about)
+        event_id = self.journal.record(server.name, kind, subject, reason, causes, facts, via)
         self.hidden_causes.remember(event_id, server.name, kind, subject)
         if kind not in TOO_MANY_TO_MARK:
             self.fleet.network.keep_arrival_at(server.name)
@@ -76,6 +83,27 @@ class NodeWitness:
         """This comes from the process. The node does not know."""
         if duration_ms >= NOTABLE_STALL_MS:
             self.server.trouble = self.record(Kind.STALLED, duration_ms=duration_ms)
+
+    def _delivery(self, message: Message) -> Delivery:
+        packets = self.fleet.network.packets
+        if packets and packets[-1].payload is message:
+            source, sent_ms = packets[-1].source, packets[-1].sent_ms
+        else:
+            source, sent_ms = self.fleet.homes.get(message.sender, ""), None
+        return Delivery(source, message.type.name, message.occasion, sent_ms)
+
+    def _circumstances(self, node: NodeReading, kind: Kind, about: Peer) -> Mapping[str, Any]:
+        """What the story needs of this moment, and could not find out later."""
+        if kind is Kind.REPORT and not about.flags.fail:
+            reports = (node.reports_on(about) or 0) + 1
+            verdict = node.would_declare_fail(reports, suspects_it=about.flags.pfail)
+            return {**verdict.facts, "reports": reports, "verdict": verdict.reason}
+        if kind is Kind.MET:
+            nodes = (server.node for server in self.fleet.servers.values())
+            views = (other.view for other in nodes if other and other is not node)
+            known = any(about.id in view.peers and about.id != view.myself.id for view in views)
+            return {"is_newcomer": not known}
+        return {}
 
     def _label(self, peer: Peer) -> str:
         """A node's own idea of a peer's address may be wrong, so events give the true one."""

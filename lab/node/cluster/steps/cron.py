@@ -55,7 +55,7 @@ class Cron:
             if peer.ping_sent_ms:
                 cluster.failure.check_unanswered(peer)
             elif peer.link:
-                cluster.gossip.ping(peer)
+                cluster.gossip.ping(peer, "overdue")
 
         if cluster.manual.handover:  # Step 4.
             cluster.manual.tick(cluster.manual.handover)

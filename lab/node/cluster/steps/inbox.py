@@ -86,7 +86,7 @@ class Inbox:
                 membership.learn_my_ip()
             if type_ is MEET and sender is None:
                 membership.hear_meet(socket, message)
-            cluster.gossip.send(socket, PONG)
+            cluster.gossip.send(socket, PONG, "answer")
 
         if far_end and we_dialled:  # Step 3.
             if far_end.id != message.sender and not membership.confirm_identity(far_end, message):
