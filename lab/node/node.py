@@ -100,7 +100,9 @@ class Node:
         """Something has arrived. It goes to the part whose socket this is."""
         if socket not in self.cluster.links.sockets:
             self._receive_off_the_bus(socket, payload)
-        elif type(payload) is Message:
+            self._settle(resave=False)
+            return
+        if type(payload) is Message:
             self.in_hand = payload
             self._inbox.on_message(socket, payload)
         else:
@@ -156,8 +158,11 @@ class Node:
             case Channel.CLIENT:
                 self.server.connections.accept(socket)
 
-    def _settle(self) -> None:
+    def _settle(self, resave: bool = True) -> None:
         """One packet can change many things, and they are judged together, once it is read.
+
+        nodes.conf may have been written in mid-step, before a send. It is then written again, with
+        whatever the rest of the packet or tick has added. A command has finished by its reply.
 
         Redis: beforeSleep, clusterBeforeSleep.
         """
@@ -174,7 +179,8 @@ class Node:
         if view.changed:
             view.changed = False
             self._watchlist.expect_work()
-            self._save()
+            if resave or view.unsaved:
+                self._save()
             self.server.pubsub.drop_moved_channels()
 
     def _save(self) -> None:

@@ -70,6 +70,8 @@ class SlotSet(int):
         return SlotSet(common) if common else NO_SLOTS
 
     def __sub__(self, other: int) -> SlotSet:
+        if not (self and other):
+            return self
         common = _and(self, other)  # `& ~other` is several times slower on 16384 bits
         return SlotSet(self ^ common) if common else self
 

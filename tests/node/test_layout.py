@@ -1,6 +1,7 @@
 """Promises about the shape of the code, which no single module can keep by itself."""
 
 import ast
+import pickle
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -89,6 +90,10 @@ def test_one_server_can_have_a_dialect_of_its_own():
     assert ask(world, odd, b"SET", b"b", b"1") == "OK"
     assert "exists in Other 1.2" in ask(world, odd, b"HLEN", b"b").text
     assert ask(world, usual, b"HLEN", b"c") == 0
+
+    copy = pickle.loads(pickle.dumps(world))  # as a checkpoint is made
+    assert "exists in Other 1.2" in ask(copy, odd, b"HLEN", b"b").text
+    assert copy.servers[usual].profile.dialect is DEFAULT.dialect
 
 
 def test_only_the_profiles_name_a_server_version():

@@ -209,7 +209,12 @@ class View:
 
     def owners_of(self, slots: SlotSet) -> list[tuple[Peer, SlotSet]]:
         """Each node that owns some of these slots, with its share, lowest slots first."""
-        shares = [(owner, share) for owner in self.owners if (share := owner.slots & slots)]
+        shares = []
+        for owner in self.owners:
+            if share := owner.slots & slots:
+                shares.append((owner, share))
+                if share == slots:
+                    break
         if len(shares) > 1:
             shares.sort(key=lambda owner_and_share: owner_and_share[1].lowest)
         return shares
@@ -219,7 +224,7 @@ class View:
         self.must_save_and_recheck()
         if not slots:
             return
-        self._vacate(slots)
+        self._take_from_owners(slots)
         if not owner.slots:
             self.owners.append(owner)
             # Where other masters have replicas, a new one is taken to need one too.
@@ -233,11 +238,13 @@ class View:
         self._vacate(slots)
 
     def _vacate(self, slots: SlotSet) -> None:
-        if shares := self.owners_of(slots):
-            for owner, share in shares:
-                owner.slots -= share
-                if not owner.slots:
-                    self.owners.remove(owner)
-            self.assigned -= slots
-            self.disowned -= slots
+        self._take_from_owners(slots)
+        self.assigned -= slots
+
+    def _take_from_owners(self, slots: SlotSet) -> None:
+        for owner, share in self.owners_of(slots):
+            owner.slots -= share
+            if not owner.slots:
+                self.owners.remove(owner)
             self._owner_cache.clear()
+        self.disowned -= slots

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
-from pkgutil import resolve_name
+from importlib import import_module
+from pathlib import Path
 from typing import Any, SupportsIndex
 
 from lab.node.errors import CommandError
@@ -49,14 +49,16 @@ class Dialect:
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         # A checkpoint refers to a profile's own dialect, and does not copy its table.
-        name = f"{self.home}:DIALECT"
-        return (
-            (resolve_name, (name,))
-            if resolve_name(name) is self
-            else object.__reduce_ex__(self, protocol)
-        )
+        if _dialect_of(self.home) is self:
+            return _dialect_of, (self.home,)
+        return object.__reduce_ex__(self, protocol)
+
+
+def _dialect_of(package: str) -> object:
+    return import_module(package).DIALECT
 
 
 @cache
 def _names(package: str, kind: str) -> frozenset[str]:
-    return frozenset(resources.files(package).joinpath(f"{kind}.txt").read_text("ascii").split())
+    folder = Path(import_module(package).__path__[0])
+    return frozenset((folder / f"{kind}.txt").read_text("ascii").split())
