@@ -32,6 +32,7 @@ class Console:
         self.last_exchange: Exchange | None = None  # None if the last line was not a command
         self.line_began = Mark.of(world)
         self.is_stepping = False  # whether that line is one that tells its story
+        self.latest_exchange: Exchange | None = None  # however many other lines came after it
         running = (server.address for server in world.servers.values() if server.process)
         address = next(running, Address(LOOPBACK, world.setup.first_port))
         machine = world.client_machine()

@@ -24,6 +24,7 @@ def start_line(console: Console, verbs: VerbTable, line: str) -> Task:
     else:
         task = _start_other(console, line)
     console.last_exchange = task.exchange if isinstance(task, CommandRun) else None
+    console.latest_exchange = console.last_exchange or console.latest_exchange
     return task
 
 

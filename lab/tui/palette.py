@@ -19,6 +19,9 @@ DOUBT = "yellow"
 GOOD = "green"
 FAINT = "bright_black"
 ACCENT = "blue"
+BRIGHT = "bold bright_white"  # kept for what is moving now
+KNOWS = "bold green"
+ASKED = "magenta"
 SHARD_COLOURS = (
     "blue",
     "magenta",

@@ -27,6 +27,8 @@ class Symptoms(NotableEvents):
 
 
 class LessonDriver(Driver):
+    leads_tour = False
+
     def __init__(self, player: Player) -> None:
         super().__init__(player.session)
         self.player = player

@@ -33,7 +33,6 @@ from lab.tui.frame.help_screen import HelpScreen
 from lab.tui.frame.menus import MENUS, Situation
 from lab.tui.frame.stage import Stage
 from lab.tui.frame.timeline import Timeline
-from lab.tui.picture.flights import CROSSING_S
 from lab.tui.picture.topology import Outlook, Topology
 from lab.tui.playback.driver import Driver, Notice, Pacer
 from lab.tui.playback.frame_timer import BREATH_S, FrameTimer
@@ -121,7 +120,7 @@ class Workbench(Vertical):
     def _outlook(self) -> Outlook:
         if self.driver.time_is_passing:
             return Outlook(self.selected, self.seen_by, self.driver.playing_span, None)
-        progress = min(0.3 + (monotonic() - self._line_ended_s) / CROSSING_S, 1)
+        progress = min(0.1 + (monotonic() - self._line_ended_s) / self.driver.span.showing_s, 1)
         return Outlook(self.selected, self.seen_by, self.driver.span, progress)
 
     def _on_frame(self, elapsed_s: float) -> None:

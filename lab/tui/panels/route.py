@@ -14,8 +14,9 @@ from lab.protocol.display import format_reply, printable
 from lab.protocol.replies import Error
 from lab.sim.names import short_name
 from lab.sim.world import World
-from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD, shard_colours
+from lab.tui.palette import ACCENT, ASKED, BAD, DOUBT, FAINT, GOOD, shard_colours
 from lab.tui.panels.panel import Panel
+from lab.tui.panels.tour import Stop, first_stop, next_stop
 from lab.tui.widgets.text_log import Page, runs
 from lab.views import route
 
@@ -23,14 +24,6 @@ MAX_KEYS = 8
 MAX_KEY_BYTES = 60
 ROOMY_ROWS = 9
 HASHED = "bold reverse"
-FIRST_TRIES = {
-    "SET foo bar": N_("follow a key"),
-    ":round": N_("watch the gossip"),
-    ":kill 7002": N_("crash a master"),
-    ":until promoted": N_("see it replaced"),
-    ":why": N_("ask what led here"),
-    ":rewind 3s": N_("go back in time"),
-}
 EMPTY_TRIES = {":start 7000": N_("start a node"), ":help": N_("list the verbs")}
 
 
@@ -49,35 +42,60 @@ class RoutePanel(Panel):
         self.is_paused = True
         self.suggests = True  # not in a lesson, where a suggestion could spoil the step
         self._page = Page()
+        self._latest: Exchange | None = None
 
     def compose(self) -> ComposeResult:
         yield self._page
 
     def show(self, session: Session, selected: str) -> None:
+        self._keep_up(session.console.latest_exchange)
         world, exchange = session.world, self.exchange
+        stop = next_stop(session) if self.suggests else None
         if exchange and exchange.sent_ms <= world.clock.now_ms:
             roomy = self.size.height >= ROOMY_ROWS and len(exchange.hops) <= 2
             self._page.hanging_indent = 2
-            self._page.show(_journey(world, exchange, roomy))
+            onward = (
+                [*[Text()] * roomy, Text.assemble((_("Next:"), "bold"), " ", _invitation(stop))]
+                if stop
+                else []
+            )
+            self._page.show([*_journey(world, exchange, roomy), *onward])
         else:
             self._page.hanging_indent = 0
             welcome = _welcome(world, self.is_paused)
             waiting = Text(_("Your next command's route will be shown here."), FAINT)
             self._page.show(welcome if self.suggests else [waiting])
 
+    def _keep_up(self, latest: Exchange | None) -> None:
+        """After a move through the history, another command is the last one."""
+        if latest is self._latest:
+            return
+        self._latest, shown = latest, self.exchange
+        is_shown = shown and latest and (shown.argv, shown.sent_ms) == (latest.argv, latest.sent_ms)
+        # The command before a lesson's first may be the one that set its trap.
+        self.exchange = latest if self.suggests or is_shown else None
+
 
 def _welcome(world: World, is_paused: bool) -> Iterator[Text]:
-    names = [short_name(world, name) for name in world.servers]
-    yield Text(_("Type a line below, or click one:"), "bold")
-    yield Text()
-    for line, purpose in (FIRST_TRIES if names else EMPTY_TRIES).items():
-        if line.startswith(":kill"):
-            owners = (s.name for s in world.servers.values() if s.node and s.node.view.myself.slots)
-            line = ":kill " + short_name(world, next(owners, names[0]))
-        yield Text.assemble(runs(line, line, ACCENT), " " * max(17 - len(line), 1), _(purpose))
-    if is_paused:
+    if not world.servers:
+        yield Text(_("Type a line below, or click one:"), "bold")
         yield Text()
+        for line, purpose in EMPTY_TRIES.items():
+            yield Text.assemble(runs(line, line, ACCENT), " " * (17 - len(line)), _(purpose))
+        return
+    yield Text(_("This is a Redis Cluster. Each node serves a share of the keys, or copies one."))
+    yield Text()
+    yield Text(_("Type this below, or click it:"), "bold")
+    yield Text()
+    yield _invitation(first_stop())
+    yield Text()
+    if is_paused:
         yield Text(_("Time is paused. Ctrl+G plays it."), FAINT)
+
+
+def _invitation(stop: Stop) -> Text:
+    button = runs(f" {stop.line} ", stop.line, f"bold reverse {ACCENT}")
+    return Text.assemble(button, " ", stop.purpose)
 
 
 def _journey(world: World, exchange: Exchange, roomy: bool) -> Iterator[Text]:
@@ -102,11 +120,11 @@ def _journey(world: World, exchange: Exchange, roomy: bool) -> Iterator[Text]:
         line = Text.assemble((f"{number} ", FAINT), node(leg.node), " ")
         if leg.redirect:
             word = (
-                (" ASK ", "bold reverse magenta")
+                (" ASK ", f"bold reverse {ASKED}")
                 if leg.redirect.ask
                 else ("MOVED", f"bold {DOUBT}")
             )
-            arrow = (" ╌╌▷ ", "magenta") if leg.redirect.ask else (" ━━▶ ", DOUBT)
+            arrow = (" ╌╌▷ ", ASKED) if leg.redirect.ask else (" ━━▶ ", DOUBT)
             yield Text.assemble(line, word, arrow, node(str(leg.redirect.address)))
         else:
             yield Text.assemble(line, _reply(leg))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 
 from rich.cells import split_graphemes
@@ -15,6 +15,7 @@ Point = tuple[float, float]  # in cells
 
 BRAILLE = 0x2800
 DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
+DASH_DOTS = 3
 BLANK = (" ", "none")
 
 
@@ -47,17 +48,38 @@ class Canvas:
 
     def is_free(self, x: int, y: int, width: int) -> bool:
         """Whether text would fit there and cover no other text."""
-        cells = [(column, y) for column in range(x, x + width)]
-        return all(self._holds(*cell) and cell not in self._written for cell in cells)
+        fits = self._holds(x, y) and x + width <= self.width
+        return fits and self._written.isdisjoint((column, y) for column in range(x, x + width))
 
     def line(self, start: Point, end: Point, style: str, spacing: int = 1) -> None:
-        steps = int(max(abs(end[0] - start[0]) * 2, abs(end[1] - start[1]) * 4)) + 1
-        for step in range(0, steps + 1, spacing):
-            across, down = between(start, end, step / steps)
-            (x, column), (y, row) = divmod(int(across * 2), 2), divmod(int(down * 4), 4)
-            if self._holds(x, y) and (x, y) not in self._written:
-                self._dots[x, y] = self._dots.get((x, y), 0) | DOT_BITS[row][column]
-                self._rows[y][x] = chr(BRAILLE + self._dots[x, y]), style
+        self.path([start, end], style, spacing)
+
+    def path(self, points: list[Point], style: str, spacing: int = 1, thick: bool = False) -> None:
+        """Spacing makes a thin line dotted, and a thick one dashed.
+
+        A cell has one colour, so it stays with the first line that crosses it.
+        """
+        dots: dict[tuple[int, int], None] = {}
+        for start, end in pairwise(points):
+            steps = int(max(abs(end[0] - start[0]) * 2, abs(end[1] - start[1]) * 4)) + 1
+            for step in range(steps + 1):
+                across, down = between(start, end, step / steps)
+                dots[int(across * 2), int(down * 4)] = None
+        for index, (across, down) in enumerate(dots):
+            if index // (DASH_DOTS if thick else 1) % spacing:
+                continue
+            self._dot(across, down, style)
+            if thick:
+                self._dot(across - 1, down, style)
+                self._dot(across, down - 1, style)
+
+    def _dot(self, across: int, down: int, style: str) -> None:
+        (x, column), (y, row) = divmod(across, 2), divmod(down, 4)
+        if not self._holds(x, y) or (x, y) in self._written:
+            return
+        if (x, y) not in self._dots or self._rows[y][x][1] == style:
+            self._dots[x, y] = self._dots.get((x, y), 0) | DOT_BITS[row][column]
+            self._rows[y][x] = chr(BRAILLE + self._dots[x, y]), style
 
     def strips(self) -> list[Strip]:
         return [

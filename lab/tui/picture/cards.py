@@ -1,4 +1,4 @@
-"""One node, drawn as a card or, in the grid, as a chip.
+"""One node, drawn as a card.
 
 Colour names the shard. Everything else is also said by a word or a shape: a master's title is
 filled, the selected node has a double frame, and a node that is cut off has a dashed one.
@@ -6,22 +6,19 @@ filled, the selected node has a double frame, and a node that is cut off has a d
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from rich.cells import cell_len
 from textual.geometry import Region
 
 from lab.explain.cells import clip
-from lab.i18n import N_, _
-from lab.tui.palette import BAD, DOUBT, FAINT
+from lab.i18n import _
+from lab.tui.palette import FAINT
 from lab.tui.picture.canvas import Canvas
 from lab.tui.picture.portraits import Portrait
+from lab.tui.picture.wording import Styled, duty, notes, rumour_mark, state_mark
 
 PLAIN, DASHED, DOUBLE = "╭╮╰╯─│", "╭╮╰╯╌╎", "╔╗╚╝═║"
-LEGEND = N_("●master ○replica ✕crashed *frozen ?PFAIL !FAIL")
-DETAIL_WIDTH = 14  # what a chip gains when there is room
-
-Styled = tuple[str, str]
 
 
 def draw_card(
@@ -36,48 +33,33 @@ def draw_card(
     for y in range(seat.y + 1, last):
         canvas.write(seat.x, y, upright + " " * inner + upright, frame)
     canvas.write(seat.x, last, low_left + level * inner + low_right, frame)
+    if mark := rumour_mark(node):
+        canvas.write(seat.x, seat.y, *mark)
 
     def centre(y: int, text: str, style: str) -> None:
         text = clip(text, inner)
         canvas.write(seat.x + 1 + (inner - cell_len(text)) // 2, y, text, style)
 
-    centre(seat.y, *_title(node, inner))
+    said = [(words, note.style) for note in notes(node) if (words := note.within(inner))]
+    title, style = _title(node, inner)
+    if seat.height == 2 and said and node.slots and node.state == "running":
+        # The note takes the slots' row, and a filled title already says "master".
+        title = f"{node.name} {duty(node, others, inner - cell_len(node.name) - 1)[0]}"
+        title = f" {title} " if cell_len(title) + 2 <= inner else title
+    centre(seat.y, title, style)
     if not node.known:
         return
-    duty, trouble = _duty(node, others), _trouble(node)
-    countdown = (node.countdown, DOUBT) if node.countdown else None
     if seat.height == 2:
-        centre(last, *(trouble or countdown or duty))
+        centre(last, *(said[0] if said else duty(node, others, inner)))
         return
-    centre(seat.y + 1, *(countdown if countdown and trouble else duty))
-    text, style = trouble or countdown or ("", frame)
-    note, epoch = clip(f" {text} ", inner) if text else "", f" e{node.epoch} "
+    # A replica's line already shows whose it is, so its row can take a second note.
+    has_spare_row = len(said) > 1 and not node.is_master and node.knows is not False
+    centre(seat.y + 1, *(said[1] if has_spare_row else duty(node, others, inner)))
+    text, style = said[0] if said else ("", frame)
+    note, epoch = f" {text} " if 0 < cell_len(text) <= inner - 2 else text, f" e{node.epoch} "
     canvas.write(seat.x + 1, last, note, style)
-    if cell_len(note) + len(epoch) <= inner + 1:
+    if cell_len(note) + len(epoch) <= inner + note.endswith(" "):
         canvas.write(seat.right - 1 - len(epoch), last, epoch, FAINT)
-
-
-def draw_chip(
-    canvas: Canvas, seat: Region, node: Portrait, others: Mapping[str, Portrait], selected: bool
-) -> None:
-    mark, style = _mark(node)
-    x = canvas.write(seat.x, seat.y, mark, style)
-    style = node.colour if node.known and node.state == "running" else FAINT
-    style += " bold" * node.is_master + " reverse" * selected + " underline" * node.cut_off
-    x = canvas.write(x, seat.y, node.name, style)
-    if node.known and seat.right - x >= DETAIL_WIDTH:
-        text, style = _trouble(node) or _duty(node, others)
-        canvas.write(x + 1, seat.y, clip(text, seat.right - x - 2), style)
-
-
-def legend(nodes: Iterable[Portrait]) -> str:
-    """Only the marks in use, since all of them would not fit in 80 columns."""
-    marks = {_mark(node)[0] for node in nodes}
-    return " ".join(entry for entry in _(LEGEND).split() if entry[0] in marks)
-
-
-def _role(node: Portrait) -> str:
-    return _("master") if node.is_master else _("replica")
 
 
 def _title(node: Portrait, width: int) -> Styled:
@@ -85,9 +67,10 @@ def _title(node: Portrait, width: int) -> Styled:
     if not node.known:
         word, style = _("unknown"), FAINT
     elif node.state == "running":
-        word, style = _role(node), f"bold {node.colour}" + " reverse" * node.is_master
+        word = _("master") if node.is_master else _("replica")
+        style = f"bold {node.colour}" + " reverse" * node.is_master
     else:
-        mark, style = _mark(node)
+        mark, style = state_mark(node) or ("", FAINT)
         word = _("crashed") if node.state == "stopped" else _("frozen")
     name = node.name
     options = [
@@ -99,31 +82,3 @@ def _title(node: Portrait, width: int) -> Styled:
     ]
     # Of an address that is too long, the end tells most.
     return next((o for o in options if cell_len(o) <= width), "…" + name[1 - width :]), style
-
-
-def _duty(node: Portrait, others: Mapping[str, Portrait]) -> Styled:
-    style = "none" if node.state == "running" else FAINT
-    if not node.is_master:
-        master = others[node.master].name if node.master in others else "?"
-        return _("of {master}").format(master=master), style
-    if not node.slots:
-        return _("no slots"), FAINT
-    ranges = str(node.slots)
-    return _("{count} slots").format(count=len(node.slots)) if " " in ranges else ranges, style
-
-
-def _trouble(node: Portrait) -> Styled | None:
-    if node.flag:
-        colour = BAD if node.flag == "FAIL" else DOUBT
-        return f"{node.flag} {node.flagged_by}".strip(), f"bold {colour}"
-    return (_("isolated"), DOUBT) if node.cut_off else None
-
-
-def _mark(node: Portrait) -> Styled:
-    if not node.known:
-        return "·", FAINT
-    if node.state != "running":
-        return ("✕", f"bold {BAD}") if node.state == "stopped" else ("*", f"bold {DOUBT}")
-    if node.flag:
-        return ("!", f"bold {BAD}") if node.flag == "FAIL" else ("?", f"bold {DOUBT}")
-    return "●" if node.is_master else "○", node.colour

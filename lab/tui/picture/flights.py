@@ -8,6 +8,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import NamedTuple
 
+from lab.clients.exchange import Exchange
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.protocol.host import Answer, Channel, CommandRequest
@@ -16,9 +17,10 @@ from lab.protocol.replies import Error
 from lab.protocol.stream import Ack, Chunk, KeepAlive
 from lab.sim.network.packets import Packet
 from lab.sim.world import World
-from lab.tui.palette import BAD, DOUBT, FAINT, GOOD
+from lab.tui.palette import BAD, BRIGHT, DOUBT, GOOD
 
 CROSSING_S = 0.5  # how long a packet takes to cross the screen
+MAX_HOPS = 4  # of a loop of redirects, the last are drawn
 ROUTINE = 2  # the weight of a ping
 CLIENT_WINDOW_MS = 20  # over any longer time, a workload would hide the gossip
 
@@ -30,16 +32,16 @@ class Look(NamedTuple):
 
 
 BUS = {
-    MessageType.PING: Look("PING", FAINT, ROUTINE),
-    MessageType.PONG: Look("PONG", FAINT, ROUTINE),
+    MessageType.PING: Look("PING", BRIGHT, ROUTINE),
+    MessageType.PONG: Look("PONG", BRIGHT, ROUTINE),
     MessageType.FAIL: Look("FAIL", f"bold {BAD}", 4),
     MessageType.FAILOVER_AUTH_REQUEST: Look("VOTE?", f"bold {DOUBT}", 5),
     MessageType.FAILOVER_AUTH_ACK: Look("VOTE", f"bold {GOOD}", 6),
 }
 REPLICATION = {
-    Ack: Look(N_("ack"), FAINT, 0),
-    KeepAlive: Look(N_("keepalive"), FAINT, 0),
-    Chunk: Look(N_("data"), GOOD, 1),
+    Ack: Look(N_("ack"), BRIGHT, 0),
+    KeepAlive: Look(N_("keepalive"), BRIGHT, 0),
+    Chunk: Look(N_("data"), BRIGHT, 1),
 }
 
 
@@ -48,6 +50,12 @@ class Flight(NamedTuple):
     target: str
     look: Look
     age_ms: int
+    is_bright: bool = False  # it is the packet of the moment, or more than routine
+    news: str = ""  # what its receiver learned, in a few words
+
+    @property
+    def words(self) -> str:
+        return f"{self.look.label} {self.news}".strip()
 
 
 class Span(NamedTuple):
@@ -55,6 +63,14 @@ class Span(NamedTuple):
 
     length_ms: int
     packets: int | None = None  # at most. Several can arrive in one millisecond
+    last_event: int | None = None  # the one before it, if it is a whole line
+    exchange: Exchange | None = None  # the command that was typed
+
+    @property
+    def showing_s(self) -> float:
+        """How long it takes to draw. A command's hops are drawn one after another."""
+        hops = min(len(self.exchange.hops), MAX_HOPS) if self.exchange else 0
+        return CROSSING_S * max(2 * hops, 1)
 
 
 INSTANT = Span(1)
@@ -73,7 +89,11 @@ def flights(world: World, span: Span, only_of: str = "") -> list[Flight]:
             continue
         if only_of and only_of not in (packet.source, packet.target):
             continue
-        flight = Flight(packet.source, packet.target, look_of(packet), age_ms)
+        look = look_of(packet)
+        is_bright = (
+            look.weight > ROUTINE or (age_ms == 0 and span.length_ms == 1) or span.packets == 1
+        )
+        flight = Flight(packet.source, packet.target, look, age_ms, is_bright)
         link = frozenset((packet.source, packet.target))
         # Over a stretch of time a ping stands for its pong too. In one instant, the last counts.
         if (
@@ -92,12 +112,12 @@ def _answers(later: Flight, earlier: Flight) -> bool:
 def look_of(packet: Packet) -> Look:
     match payload := packet.payload:
         case Message():
-            return BUS.get(payload.type) or Look(payload.type.name, "bold", 3)
+            return BUS.get(payload.type) or Look(payload.type.name, BRIGHT, 3)
         case CommandRequest():
-            return Look(printable(payload.argv[0].upper()[:10]), "bold", 3)
+            return Look(printable(payload.argv[0].upper()[:10]), BRIGHT, 3)
         case Answer(reply=Error() as error):
             return Look(printable(error.code[:12]), f"bold {DOUBT}", 3)
         case Answer():
             return Look(_("reply"), f"bold {GOOD}", 3)
-    look = REPLICATION.get(type(payload), Look(N_("sync"), GOOD, 3))
+    look = REPLICATION.get(type(payload), Look(N_("sync"), BRIGHT, 3))
     return look._replace(label=_(look.label))

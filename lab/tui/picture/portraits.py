@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lab.i18n import N_, _
 from lab.node.reading.reading import NodeReading
@@ -16,6 +16,7 @@ from lab.sim.status import status_of
 from lab.sim.world import World
 from lab.tui.palette import shard_colours
 from lab.tui.picture.seating import MAX_IN_RING
+from lab.tui.picture.walls import walled_sides
 from lab.views.timers import timers_of
 
 COUNTDOWNS = {
@@ -45,7 +46,15 @@ class Portrait:
     countdown: str = ""
     suspects_in_ms: int | None = None  # when the countdown is a ping's
     cut_off: bool = False
-    open_slots: tuple[int, ...] = ()
+    suspects: int = 0  # how many running nodes it suspects, when that says more of it than of them
+    moves: dict[int, tuple[str, str]] = field(default_factory=dict)  # open slots: from, and to
+    keys_in_open_slots: int = 0
+    knows: bool | None = None  # the rumour that is followed. None if that does not concern it
+    teller: str = ""  # the name of the node that told it
+
+    @property
+    def open_slots(self) -> tuple[int, ...]:
+        return tuple(self.moves)
 
     @property
     def is_down(self) -> bool:
@@ -74,14 +83,19 @@ def _labels(world: World) -> dict[str, str]:
 
 
 def _as_they_are(world: World, found: dict[str, Portrait]) -> None:
-    judges = [s.node for s in world.servers.values() if s.node and s.state == "running"]
-    opinions = Counter(
-        (peer.id, peer.flags.failure)
-        for judge in judges
-        for peer in judge.view.roster
-        if peer.flags.failing
-    )
-    split = {place for partition in world.network.faults.partitions for place in partition.places}
+    sides = walled_sides(world)
+    split = {name for side in sides for name in side}
+    running = {s.name: s.node for s in world.servers.values() if s.node and s.state == "running"}
+    running_ids = {node.view.myself.id for node in running.values()}
+    opinions: Counter[tuple[str, str]] = Counter()
+    for name, judge in running.items():
+        held = {(peer.id, peer.flags.failure) for peer in judge.view.roster if peer.flags.failing}
+        doubts = {(peer, flag) for peer, flag in held if flag == "PFAIL" and peer in running_ids}
+        # A node that is cut off suspects everyone. That is news about it, and not about them.
+        if name in split or 2 * len(doubts) > len(running):
+            found[name].suspects = len(doubts)
+            held -= doubts
+        opinions.update(held)
     for name, server in world.servers.items():
         portrait, status = found[name], status_of(server)
         portrait.state, portrait.cut_off = status.state, name in split
@@ -90,7 +104,7 @@ def _as_they_are(world: World, found: dict[str, Portrait]) -> None:
         portrait.slots = SlotSet(sum(SlotSet.span(*ends) for ends in status.slots))
         for word in ("PFAIL", "FAIL"):
             if count := opinions[status.id, word]:
-                others = len(judges) - (status.state == "running")
+                others = len(running) - (status.state == "running")
                 portrait.flag, portrait.flagged_by = word, f"{count}/{others}"
         _add_own_knowledge(world, server, found)
     waiting = [portrait for portrait in found.values() if portrait.suspects_in_ms is not None]
@@ -124,8 +138,15 @@ def _add_own_knowledge(world: World, server: Server, found: dict[str, Portrait])
     portrait.in_sync = bool(upstream and upstream.in_sync)
     if node is None:
         return
-    portrait.open_slots = (*node.view.migrating, *node.view.importing)
-    timers = timers_of(world, server) if len(world.servers) <= MAX_IN_RING else []
+    for slot, peer in node.view.migrating.items():
+        portrait.moves[slot] = server.name, node.label(peer)
+    for slot, peer in node.view.importing.items():
+        portrait.moves[slot] = node.label(peer), server.name
+    portrait.keys_in_open_slots = sum(map(node.db.count_in_slot, portrait.moves))
+    # In a large cluster, only a replica whose master has failed is worth the search.
+    master = node.view.myself.master
+    is_timed = len(world.servers) <= MAX_IN_RING or (master and master.flags.fail)
+    timers = timers_of(world, server) if is_timed else []
     if timer := next((timer for timer in timers if timer.kind in COUNTDOWNS), None):
         portrait.suspects_in_ms = timer.left_ms if timer.kind == "ping" else None
         portrait.countdown = _(COUNTDOWNS[timer.kind]).format(

@@ -1,22 +1,27 @@
 """Where each node is drawn.
 
 The order is fixed by how the cluster was set up, with each master beside its replicas and newcomers
-last, so a failover moves nothing. Nodes sit round a ring if their cards fit, and otherwise in a
-grid.
+last, so a failover moves nothing. Nodes sit round a ring if their cards fit, and otherwise in two
+banks or a grid.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import sqrt
+from itertools import accumulate
+from math import ceil, sqrt
 
 from textual.geometry import Region, Size
 
 from lab.sim.world import World
 
 MAX_IN_RING = 24
-CARD_SIZES = (Size(20, 3), Size(16, 3), Size(16, 2), Size(14, 2))
+CARD_SIZES = (Size(20, 3), Size(16, 3), Size(18, 2), Size(16, 2), Size(14, 2))
 MAX_RING = Size(110, 34)  # on a larger screen the cards would drift too far apart
+AISLE_WIDTH = 12  # the least that packets need between the banks
+CHIP_MARKS = 2  # a role before the name, and a state after it
+BANK_DETAILS = range(7, 22)  # the widths that a chip's words can have
+SLOTS_WIDTHS = range(5, 13)  # in a grid: from a first slot alone to a whole range
 
 
 def first_shards(world: World) -> list[list[str]]:
@@ -80,14 +85,45 @@ def _ring_of(count: int, across: int, card: Size, room: Size) -> list[Region] | 
     return [Region(x, y, *card) for x, y in corners]
 
 
-def grid(shards: list[list[str]], chip_width: int, width: int) -> list[Region]:
-    """One row high each. A shard is not split across rows unless it is wider than one."""
-    per_row = max(width // chip_width, 1)
-    seats, index = [], 0
+def banks(shards: list[list[str]], name_width: int, room: Size) -> list[Region] | None:
+    """Down the left and then down the right, with a row between shards if there are enough."""
+    detail = min((room.width - AISLE_WIDTH) // 2 - name_width - CHIP_MARKS, BANK_DETAILS[-1])
+    counts = list(accumulate(map(len, shards)))
+    cut = min(range(len(shards)), key=lambda index: abs(2 * counts[index] - counts[-1] - 0.5)) + 1
+    sides = shards[:cut], shards[cut:]
+    width = name_width + CHIP_MARKS + detail
+    for gap in (1, 0):
+        rows = max(sum(len(shard) + gap for shard in side) - gap for side in sides)
+        if rows <= room.height and detail in BANK_DETAILS:
+            break
+    else:
+        return None
+    seats = []
+    for side, x in zip(sides, (0, room.width - width), strict=True):
+        y = (room.height - rows) // 2
+        for shard in side:
+            seats += [Region(x, y + row, width, 1) for row in range(len(shard))]
+            y += len(shard) + gap
+    return seats
+
+
+def grid(shards: list[list[str]], name_width: int, room: Size) -> list[Region]:
+    """A line to a shard, in columns under a free row. It may be higher than the room.
+
+    Each line starts with room for the shard's slots, and each seat has a free cell before it.
+    """
+    pitch, usable = name_width + CHIP_MARKS + 1, room.width - 1  # the scrollbar's column
+    per_line = max(min(max(map(len, shards)), (usable - SLOTS_WIDTHS[0]) // pitch), 1)
+    columns = max(usable // (SLOTS_WIDTHS[0] + per_line * pitch), 1)
+    slots_width = min(max(usable // columns - per_line * pitch, 0), SLOTS_WIDTHS[-1])
+    height = ceil(sum(ceil(len(shard) / per_line) for shard in shards) / columns)
+    seats, column, y = [], 0, 0
     for shard in shards:
-        if index % per_row + len(shard) > per_row:
-            index += -index % per_row
-        for _name in shard:
-            seats.append(Region(index % per_row * chip_width, index // per_row, chip_width, 1))
-            index += 1
+        if y >= height:
+            column, y = column + 1, 0
+        left = column * (usable // columns) + slots_width + 1
+        for index in range(len(shard)):
+            row, place = divmod(index, per_line)
+            seats.append(Region(left + place * pitch, 1 + y + row, pitch - 1, 1))
+        y += ceil(len(shard) / per_line)
     return seats

@@ -22,12 +22,14 @@ from lab.explain.sentences import sentence
 from lab.i18n import _
 from lab.protocol.events import Event, Kind
 from lab.sim.names import short_name
+from lab.tui.panels.tour import Stop, next_stop
 from lab.tui.picture.flights import CROSSING_S, INSTANT, Span
 from lab.tui.playback.notable_events import NotableEvents
 
 FRAME_BUDGET_S = 0.015
 LINE_SLICE_MS = 20
 SLICES_PER_FRAME = 50  # how finely playback looks out for an event to pause on
+LINGER_S = 1
 MOMENT_MS = 3  # a request, its answer and the decision that follows
 CLOCK_VERBS = (step, round_, run, until)  # each names a moment at which to stop
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 5, 10, 60)
@@ -52,6 +54,8 @@ class Notice(NamedTuple):
 
 
 class Driver:
+    leads_tour = True  # not in a lesson, which has steps of its own
+
     def __init__(self, session: Session, pacer: Pacer | None = None) -> None:
         self.session = session
         self.pacer = pacer
@@ -63,6 +67,7 @@ class Driver:
         self.line: Running | None = None
         self.span = INSTANT  # what the latest line was about
         self._packets_before = 0
+        self._stop_offered: Stop | None = None
         self._queue: deque[str] = deque()
         self._owed_ms = 0.0
         self._last_outside: Exchange | None = None
@@ -86,7 +91,13 @@ class Driver:
 
     @property
     def playing_span(self) -> Span:
-        return Span(round(CROSSING_S * 1000 * self.speed))
+        """A command that is typed while time passes stays in the picture for a moment."""
+        span = Span(round(CROSSING_S * 1000 * self.speed))
+        if exchange := self.span.exchange:
+            age_ms = self.session.world.clock.now_ms - exchange.sent_ms
+            if 0 <= age_ms < (self.span.showing_s + LINGER_S) * 1000 * self.speed:
+                return span._replace(exchange=exchange)
+        return span
 
     def submit(self, lines: Iterable[str]) -> None:
         self._queue.extend(lines)
@@ -113,7 +124,7 @@ class Driver:
         was_playing, self.playing = self.playing, False
         session = self.session
         if was_playing and not self.line and session.running and not session.in_past:
-            self.span = self.playing_span
+            self.span = self.playing_span._replace(exchange=None)
             result = session.finish()
             self.outbox += [Echo(self.prompt, result.input), result]
 
@@ -154,24 +165,36 @@ class Driver:
             return
         if isinstance(started, Running):
             self.line, self._packets_before = started, session.world.network.packets_delivered
+            self.span = Span(MOMENT_MS, 0, started.last_event)
             if len(session.branches) > branches:
                 self.outbox.append(Notice(_("A new branch starts here. :branch lists the others.")))
         elif started:
             self.outbox.append(started)
         if travels:
-            self.span = INSTANT
+            self.span = INSTANT._replace(exchange=session.console.last_exchange)
             self.history.update()
 
     def _finish(self) -> None:
         assert self.line
         line, self.line, world = self.line, None, self.session.world
         longest_ms = MOMENT_MS if isinstance(line.task, Until) else ROUND_MS
+        result = self.session.finish()
         self.span = Span(
             min(world.now_ms - line.started_ms + 1, longest_ms),
             world.network.packets_delivered - self._packets_before,
+            line.last_event,
+            result.exchange,
         )
-        self.outbox.append(self.session.finish())
+        self.outbox.append(result)
         self._catch_up()
+        self._offer_next_stop()
+
+    def _offer_next_stop(self) -> None:
+        """In the console, which stays in view whichever panel comes forward."""
+        stop = next_stop(self.session) if self.leads_tour and not self._queue else None
+        if stop and stop != self._stop_offered:
+            self._stop_offered = stop
+            self.outbox.append(Notice(f"{_('Next:')} {stop.line} {stop.purpose}"))
 
     def _drop_queue(self) -> None:
         if count := sum(bool(line.strip()) for line in self._queue):

@@ -15,7 +15,7 @@ from tests.tui.screen_kit import lab, on_screen
 @on_screen
 async def test_the_first_command_shows_whole_at_80_by_24():
     async with lab() as user:
-        assert "Type a line below" in user.sees
+        assert "Type this below" in user.sees
         await user.press(*"SET foo bar", "enter")
         for port in range(7000, 7006):
             assert f"{port} {'master' if port < 7003 else 'replica'}" in user.sees

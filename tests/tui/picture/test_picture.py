@@ -10,7 +10,7 @@ from lab.tui.console.completion import completions
 from lab.tui.palette import shard_colours
 from lab.tui.picture import seating
 from lab.tui.picture.canvas import Canvas
-from lab.tui.picture.cards import legend
+from lab.tui.picture.chips import legend
 from lab.tui.picture.portraits import portraits
 from lab.tui.picture.slot_bar import slot_bar
 from lab.views.route import with_shared_tag

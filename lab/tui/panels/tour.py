@@ -1,0 +1,58 @@
+"""The first minute: one line to try at a time, from a redirect through gossip to a failover.
+
+Where the user has got to is read from the session's lines, so it is right after an undo. Any other
+line ends the tour.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lab.console.history.session import Session
+from lab.i18n import _
+from lab.sim.names import short_name
+from lab.sim.world import World
+
+FIRST_LINE = "SET foo bar"
+PASSING_TIME = (":step", ":round", ":run", ":news")
+
+
+class Stop(NamedTuple):
+    line: str
+    purpose: str
+
+
+def first_stop() -> Stop:
+    return Stop(FIRST_LINE, _("sends a key to its node."))
+
+
+def next_stop(session: Session) -> Stop | None:
+    stops = list(_stops(session.world))
+    reached = 0
+    for entry in session.entries[: session.position.lines_done]:
+        verb = entry.line.split()[0].lower()
+        if reached == 0 and entry.line.lower() != FIRST_LINE.lower():
+            return None
+        if reached < len(stops) and verb == stops[reached].line.split()[0].lower():
+            reached += 1
+        elif verb not in PASSING_TIME:
+            return None
+    return stops[reached] if reached < len(stops) else None
+
+
+def _stops(world: World) -> Iterator[Stop]:
+    yield first_stop()
+    if len(world.servers) < 2:
+        return
+    yield Stop(":step", _("delivers one packet of gossip."))
+    views = [node.view for s in world.servers.values() if (node := s.node or s.last_run)]
+    # With fewer masters, the survivors are no majority, and nobody would be promoted.
+    if not views or views[0].size < 3:
+        return
+    for server in world.servers.values():
+        if (node := server.node or server.last_run) and node.view.myself.replicas:
+            yield Stop(f":kill {short_name(world, server.name)}", _("crashes a master."))
+            yield Stop(":until promoted", _("runs until a replica has taken its place."))
+            yield Stop(":why", _("tells how the others found out."))
+            return

@@ -1,0 +1,75 @@
+"""One node on one line, where there is no room for cards. Its role and slots always show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from rich.cells import cell_len
+
+from lab.explain.cells import clip
+from lab.i18n import N_, _
+from lab.protocol.slots import NO_SLOTS
+from lab.tui.palette import FAINT
+from lab.tui.picture.canvas import Canvas
+from lab.tui.picture.floor import Floor
+from lab.tui.picture.portraits import Portrait
+from lab.tui.picture.wording import Styled, duty, notes, rumour_mark, slots_in, state_mark
+
+LEGEND = N_("●master ○replica ✕crashed *frozen ?PFAIL !FAIL ✓knows")
+FIRST_SLOT_WIDTH = 6
+
+
+def draw_chip(
+    canvas: Canvas, floor: Floor, node: Portrait, others: Mapping[str, Portrait], lit: str
+) -> None:
+    """`lit` is a style that replaces the name's own. The name is at the end that packets reach."""
+    seat, name_width = floor.seats[node.address], cell_len(node.name) + 2
+    words = _words(node, others, seat.width - name_width - 1)
+    is_left = floor.plan == "banks" and seat.x == 0
+    canvas.write(seat.x, seat.y, " " * seat.width)
+    style = node.colour if node.known and node.state == "running" else FAINT
+    x = canvas.write(seat.right - name_width if is_left else seat.x, seat.y, _role(node), style)
+    x = canvas.write(x, seat.y, node.name, lit or style + " bold" * node.is_master)
+    x = canvas.write(x, seat.y, *(state_mark(node) or rumour_mark(node) or (" ", "none")))
+    if is_left:
+        x = seat.right - name_width - sum(cell_len(text) + 1 for text, _style in words) - 1
+    for text, style in reversed(words) if is_left else words:
+        x = canvas.write(x + 1, seat.y, text, style)
+
+
+def _words(node: Portrait, others: Mapping[str, Portrait], width: int) -> list[Styled]:
+    """A note takes the place of "of 7000", but never of a master's slots."""
+    if not node.known or width < 1:
+        return []
+    if note := next(notes(node), None):
+        for slots_width in (width, FIRST_SLOT_WIDTH):
+            slots = [duty(node, others, slots_width)] if node.slots else []
+            if text := note.within(width - sum(cell_len(text) + 1 for text, _style in slots)):
+                return [*slots, (text, note.style)]
+    text, style = duty(node, others, width)
+    return [(clip(text, width), style)]
+
+
+def draw_shard_slots(canvas: Canvas, floor: Floor, nodes: Mapping[str, Portrait]) -> None:
+    """In a grid, each shard's line starts with what its masters own."""
+    width = floor.seats[floor.shards[0][0]].x - 1
+    for shard in floor.shards:
+        owners = [nodes[name] for name in shard if nodes[name].known and nodes[name].slots]
+        slots = NO_SLOTS
+        for owner in owners:
+            slots |= owner.slots
+        text, seat = slots_in(slots, width) if slots else "", floor.seats[shard[0]]
+        is_served = any(not owner.is_down for owner in owners)
+        canvas.write(seat.x - 1 - cell_len(text), seat.y, text, "none" if is_served else FAINT)
+
+
+def legend(nodes: Iterable[Portrait]) -> str:
+    """Only the marks in use, since all of them would not fit in 80 columns."""
+    marks = set()
+    for node in nodes:
+        marks |= {_role(node), (state_mark(node) or rumour_mark(node) or ("",))[0]}
+    return " ".join(entry for entry in _(LEGEND).split() if entry[0] in marks)
+
+
+def _role(node: Portrait) -> str:
+    return "·" if not node.known else "●" if node.is_master else "○"

@@ -1,0 +1,151 @@
+"""One frame of the picture: the nodes, then whatever is between them, the brightest first."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.geometry import Size
+
+from lab.explain.cells import clip
+from lab.i18n import _
+from lab.sim.world import World
+from lab.topology.places import CLIENT
+from lab.tui.palette import BRIGHT, FAINT
+from lab.tui.picture import cards, chips, journey, links, migration, seating, walls
+from lab.tui.picture.canvas import Canvas
+from lab.tui.picture.flights import Span, flights
+from lab.tui.picture.floor import Floor, floor_for
+from lab.tui.picture.portraits import Portrait
+
+CELLS_PER_FLIGHT = 200  # any denser, and the faded lines cannot be told apart
+MAX_FADED = 5
+MAX_BRIGHT = 24
+NAMES_LISTED = 3
+
+
+class Outlook(NamedTuple):
+    """How to look at the world."""
+
+    selected: str
+    seen_by: str
+    span: Span  # of the packets to draw
+    progress: float | None  # how far along they are drawn; None to go by their age
+
+
+class Scene:
+    def __init__(
+        self, world: World, nodes: dict[str, Portrait], outlook: Outlook, room: Size
+    ) -> None:
+        self._world, self._nodes, self._outlook = world, nodes, outlook
+        self.caption = Text()  # the most telling thing in it, in words
+        self.focus = ""  # the node at which that ends
+        self._lit: dict[str, str] = {}  # the styles of the chips at its two ends
+        if nodes:
+            name_width = max(cell_len(node.name) for node in nodes.values())
+            self.floor = floor_for(seating.first_shards(world), name_width, room)
+            self.canvas = Canvas(*self.floor.size)
+            self._draw()
+        else:
+            self.floor, self.canvas = Floor("ring", room, {}), Canvas(*room)
+            text = clip(_("No nodes yet. Try :start 7000"), room.width)
+            self.canvas.write((room.width - cell_len(text)) // 2, room.height // 2, text, FAINT)
+
+    def _draw(self) -> None:
+        canvas, floor, nodes, world = self.canvas, self.floor, self._nodes, self._world
+        sides = [] if self._outlook.seen_by else walls.walled_sides(world)
+        self._draw_nodes()
+        for side in sides:
+            walls.draw_wall(canvas, floor, side)
+        self._draw_traffic()
+        if not self._outlook.seen_by:
+            links.draw_faults(canvas, floor, world.network.faults)
+        if floor.plan == "ring":
+            links.draw_replication(canvas, floor, nodes.values())
+        else:
+            for name, style in self._lit.items():
+                chips.draw_chip(canvas, floor, nodes[name], nodes, style)
+        if sides and not self.caption:
+            self.caption = self._wall_caption(sides[-1])
+        if floor.plan != "ring" and not self.caption:
+            self.caption = Text(chips.legend(nodes.values()))
+
+    def _draw_nodes(self) -> None:
+        canvas, floor, nodes = self.canvas, self.floor, self._nodes
+        for name, seat in floor.seats.items():
+            selected = name == self._outlook.selected
+            if floor.plan == "ring":
+                cards.draw_card(canvas, seat, nodes[name], nodes, selected)
+            else:
+                style = f"reverse {nodes[name].colour}" if selected else ""
+                chips.draw_chip(canvas, floor, nodes[name], nodes, style)
+        if floor.plan == "grid":
+            chips.draw_shard_slots(canvas, floor, nodes)
+
+    def _draw_traffic(self) -> None:
+        world, outlook, floor = self._world, self._outlook, self.floor
+        exchange = outlook.span.exchange
+        for convoy in migration.convoys(world, outlook.span, outlook.seen_by):
+            if convoy.source in floor.seats and convoy.target in floor.seats:
+                progress, colour = self._progress(convoy.age_ms), self._nodes[convoy.source].colour
+                migration.draw_convoy(self.canvas, floor, convoy, progress, colour)
+                self._tell(convoy.source, [convoy.target], convoy.words, BRIGHT)
+        has_keys = bool(self.caption)
+        if exchange and not has_keys:
+            calls = journey.calls_of(world, exchange)
+            progress = self._progress(world.clock.now_ms - exchange.sent_ms, len(calls))
+            journey.draw_journey(self.canvas, floor, exchange, calls, progress)
+            self.caption = journey.journey_caption(world, calls)
+            drawn = [call for call in calls if call.node in floor.seats]
+            self._lit = {call.node: f"bold reverse {call.style}" for call in drawn}
+            self.focus = drawn[-1].node if drawn else ""
+        if not self.caption:
+            self._draw_packets()
+        if not has_keys and not (exchange and len(exchange.hops) > 1):
+            migration.draw_open_slots(self.canvas, floor, self._nodes.values())
+
+    def _draw_packets(self) -> None:
+        canvas, floor, outlook = self.canvas, self.floor, self._outlook
+        current = [
+            flight
+            for flight in flights(self._world, outlook.span, outlook.seen_by)
+            if all(end in floor.seats or end == CLIENT for end in (flight.source, flight.target))
+        ]
+        bright = [flight for flight in current if flight.is_bright]
+        if any(CLIENT in (flight.source, flight.target) for flight in bright):
+            journey.draw_client(canvas, floor)
+        links.draw_bright(
+            canvas, floor, [(f, self._progress(f.age_ms)) for f in bright[:MAX_BRIGHT]]
+        )
+        if bright:
+            first = bright[0]
+            alike = [f.target for f in bright if (f.source, f.look) == (first.source, first.look)]
+            self._tell(first.source, alike, first.words, first.look.style)
+        room = min(floor.size.area // CELLS_PER_FLIGHT + 1, MAX_FADED) - len(bright)
+        faded = [flight for flight in current if not flight.is_bright][: max(room, 0)]
+        for rank, flight in enumerate(faded):
+            named = rank == 0 and not bright
+            links.draw_faded(canvas, floor, flight, self._progress(flight.age_ms), named)
+
+    def _progress(self, age_ms: int, crossings: int = 1) -> float:
+        outlook = self._outlook
+        return outlook.progress or min((age_ms + 1) / (outlook.span.length_ms * crossings), 1)
+
+    def _tell(self, source: str, targets: list[str], words: str, style: str) -> None:
+        if self.caption:
+            return
+        ends = f"{self._listed([source])} → {self._listed(targets)}"
+        self.caption = Text.assemble((f"{ends} {words}", style))
+        self.focus = targets[0] if len(targets) == 1 else source
+        lit = {source: f"{style} underline"} | dict.fromkeys(targets, f"{style} reverse")
+        self._lit = {name: style for name, style in lit.items() if name in self._nodes}
+
+    def _wall_caption(self, side: list[str]) -> Text:
+        rest = [name for name in self._nodes if name not in side]
+        return Text.assemble(self._listed(side), (" ┃ ", walls.STYLE), self._listed(rest))
+
+    def _listed(self, names: list[str]) -> str:
+        if len(names) > NAMES_LISTED:
+            return _("{count} nodes").format(count=len(names))
+        return " ".join(self._nodes[n].name if n in self._nodes else _("client") for n in names)
