@@ -24,7 +24,7 @@ class Stop(NamedTuple):
 
 
 def first_stop() -> Stop:
-    return Stop(FIRST_LINE, _("sends a key to its node."))
+    return Stop(FIRST_LINE, _("stores a key."))
 
 
 def next_stop(session: Session) -> Stop | None:

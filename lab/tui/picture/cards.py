@@ -44,22 +44,27 @@ def draw_card(
     title, style = _title(node, inner)
     if seat.height == 2 and said and node.slots and node.state == "running":
         # The note takes the slots' row, and a filled title already says "master".
-        title = f"{node.name} {duty(node, others, inner - cell_len(node.name) - 1)[0]}"
-        title = f" {title} " if cell_len(title) + 2 <= inner else title
+        slots, _style = duty(node, others, inner - cell_len(node.name) - 1)
+        title = _spaced(f"{node.name} {slots}", inner)
     centre(seat.y, title, style)
     if not node.known:
         return
     if seat.height == 2:
-        centre(last, *(said[0] if said else duty(node, others, inner)))
+        text, style = said[0] if said else duty(node, others, inner)
+        centre(last, _spaced(text, inner), style)
         return
     # A replica's line already shows whose it is, so its row can take a second note.
     has_spare_row = len(said) > 1 and not node.is_master and node.knows is not False
     centre(seat.y + 1, *(said[1] if has_spare_row else duty(node, others, inner)))
     text, style = said[0] if said else ("", frame)
-    note, epoch = f" {text} " if 0 < cell_len(text) <= inner - 2 else text, f" e{node.epoch} "
+    note, epoch = _spaced(text, inner), f" e{node.epoch} "
     canvas.write(seat.x + 1, last, note, style)
     if cell_len(note) + len(epoch) <= inner + note.endswith(" "):
         canvas.write(seat.right - 1 - len(epoch), last, epoch, FAINT)
+
+
+def _spaced(text: str, width: int) -> str:
+    return f" {text} " if 0 < cell_len(text) <= width - 2 else text
 
 
 def _title(node: Portrait, width: int) -> Styled:

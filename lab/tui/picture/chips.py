@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from lab.explain.cells import clip
 from lab.i18n import N_, _
 from lab.protocol.slots import NO_SLOTS
-from lab.tui.palette import FAINT
+from lab.tui.palette import BAD, FAINT
 from lab.tui.picture.canvas import Canvas
 from lab.tui.picture.floor import Floor
 from lab.tui.picture.portraits import Portrait
@@ -26,7 +26,7 @@ def draw_chip(
     seat, name_width = floor.seats[node.address], cell_len(node.name) + 2
     words = _words(node, others, seat.width - name_width - 1)
     is_left = floor.plan == "banks" and seat.x == 0
-    canvas.write(seat.x, seat.y, " " * seat.width)
+    canvas.write(seat.x, seat.y, ("░" if node.cut_off else " ") * seat.width, BAD)
     style = node.colour if node.known and node.state == "running" else FAINT
     x = canvas.write(seat.right - name_width if is_left else seat.x, seat.y, _role(node), style)
     x = canvas.write(x, seat.y, node.name, lit or style + " bold" * node.is_master)
@@ -34,7 +34,8 @@ def draw_chip(
     if is_left:
         x = seat.right - name_width - sum(cell_len(text) + 1 for text, _style in words) - 1
     for text, style in reversed(words) if is_left else words:
-        x = canvas.write(x + 1, seat.y, text, style)
+        x = canvas.write(x, seat.y, " ")
+        x = canvas.write(x, seat.y, text, style)
 
 
 def _words(node: Portrait, others: Mapping[str, Portrait], width: int) -> list[Styled]:

@@ -69,7 +69,7 @@ def _ring_of(count: int, across: int, card: Size, room: Size) -> list[Region] | 
         pitch = max(card.width + 2, min(spread, spare_x))
         return (round(spare_x / 2 + (index - (cards - 1) / 2) * pitch) for index in range(cards))
 
-    pitch_y = min(spare_y / max(rows - 1, 1), card.height * 3)
+    pitch_y = min(spare_y // max(rows - 1, 1), card.height * 3)
     ys = [int(spare_y / 2 + (row - (rows - 1) / 2) * pitch_y + 0.5) for row in range(rows)]
     bulge = next(row_of(max(across, 2)))
     sides = [

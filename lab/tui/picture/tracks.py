@@ -32,7 +32,8 @@ def part_of(track: Track, fraction: float) -> Track:
 
 
 def draw_head(canvas: Canvas, track: Track, style: str, heads: str = HEADS) -> None:
-    (x, y), behind = track[-1], part_of(track, 0.9)[-1]
+    x, y = track[-1]
+    behind = next((point for point in reversed(track) if _length(point, (x, y)) > 1), track[0])
     angle = atan2((y - behind[1]) * 2, x - behind[0])
     if canvas.is_free(int(x), int(y), 1):
         canvas.write(int(x), int(y), heads[round(angle / (pi / 4)) % 8], style)
