@@ -141,6 +141,8 @@ class FailureDetector(Chapter):
         """
         now_ms, timeout_ms = self.clock.now_ms, self.settings.node_timeout_ms
         unanswered_ms, silent_ms = now_ms - peer.ping_sent_ms, now_ms - peer.heard_ms
+        if not unanswered_ms:  # it was sent on this very tick
+            return
 
         # Half way to the timeout, try a fresh connection, in case only the old one is broken.
         link_is_old = now_ms - peer.link_created_ms > timeout_ms

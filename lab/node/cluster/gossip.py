@@ -193,8 +193,9 @@ class Gossiper(Chapter):
                 continue
             if failure.reports:
                 failure.hear_good_opinion(peer, teller)
-            if pong_ms > peer.pong_ms:
-                self._borrow_pong(peer, pong_ms)
+            # The wire has room for whole seconds only.
+            if pong_ms > peer.pong_ms and pong_ms // 1000 > peer.pong_ms // 1000:
+                self._borrow_pong(peer, pong_ms // 1000 * 1000)
             # Dead to us, but alive to the teller: perhaps we are dialling an old address.
             if peer.flags.failing and not flags.noaddr and contact != peer.contact:
                 self.membership.hear_of_address(peer, contact)
@@ -204,9 +205,8 @@ class Gossiper(Chapter):
 
         This is what keeps a large cluster from having to ping every node in every half timeout.
         """
-        pong_ms -= pong_ms % 1000  # the wire has room for whole seconds only
-        is_news = peer.pong_ms < pong_ms <= self.clock.now_ms + CLOCK_SKEW_MS
-        if is_news and not (
+        believable = pong_ms <= self.clock.now_ms + CLOCK_SKEW_MS
+        if believable and not (
             peer.ping_sent_ms or (self.failure.reports and self.failure.doubts(peer))
         ):
             peer.pong_ms = pong_ms

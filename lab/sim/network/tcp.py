@@ -253,18 +253,8 @@ class TcpNetwork:
             self._signal(number, source, payload)
         elif socket := self._sockets.get(number):
             self.packets_delivered += 1
-            self.packets.append(
-                packet_of(
-                    (
-                        sent_ms,
-                        self.clock.now_ms,
-                        source.place,
-                        socket.place,
-                        source.channel,
-                        payload,
-                    )
-                )
-            )
+            fields = sent_ms, self.clock.now_ms, source.place, socket.place, source.channel, payload
+            self.packets.append(packet_of(fields))
             if not is_heartbeat:
                 self.others_delivered += 1
                 self._weigh_arrival(socket.place, payload)
