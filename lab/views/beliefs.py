@@ -17,6 +17,10 @@ class Belief(NamedTuple):
     standing: str
     master: str = ""  # whose replica it is thought to be
 
+    @property
+    def is_well(self) -> bool:
+        return self.standing in ("master", "replica")
+
 
 class SlotBelief(NamedTuple):
     owner: str  # empty for nobody

@@ -16,7 +16,7 @@ from lab.protocol import bus_codec
 from lab.protocol.bus_codec import Field
 from lab.protocol.display import printable
 from lab.protocol.host import Answer, CommandRequest
-from lab.protocol.messages import Message
+from lab.protocol.messages import Gossip, Message
 from lab.protocol.resp import encode_command, encode_reply
 from lab.protocol.stream import Ack, Chunk
 from lab.sim.names import short_name
@@ -82,7 +82,19 @@ def dissect(world: World, word: str, width: int) -> Sheet:
         prose(note.format(server=world.profile.dialect.title, size=len(data)), "dim"),
         prose(journey, "dim"),
     ]
-    return [prose(title, "strong"), *_field_rows(world, data, fields, width), *notes]
+    top = [prose(title, "strong"), prose(_in_brief(world, payload, len(data)))]
+    return [*top, *_field_rows(world, data, fields, width), *notes]
+
+
+def _in_brief(world: World, payload: object, size_bytes: int) -> str:
+    says = packet_summary.gist(world, payload)
+    if isinstance(payload, Message) and isinstance(payload.body, Gossip) and payload.body.entries:
+        nodes = [
+            packet_summary.name_of(world, node_id) + f" ({flags.failure})" * bool(flags.failing)
+            for node_id, flags, *_rest in payload.body.entries
+        ]
+        says = _("tells of {nodes}").format(nodes=", ".join(nodes))
+    return "; ".join(filter(None, [_("{size} bytes").format(size=size_bytes), says]))
 
 
 def _resp(payload: object) -> bytes:

@@ -26,24 +26,26 @@ from lab.protocol.slots import SLOT_COUNT, hashed_span, key_slot
 from lab.sim.names import short_name
 from lab.sim.status import NodeStatus, status_of
 from lab.sim.world import World
+from lab.views.examples import node_to_start
 from lab.views.sheet import (
     BLANK,
     Cell,
     Sheet,
     Span,
     bar,
+    folded,
     heading,
     left_out,
     node_span,
     prose,
     size_text,
     table,
-    trim,
 )
 
 SLOTS_LISTED = 3
 OPEN_SLOTS_LISTED = 4
 BAR_WIDTH = 8
+ROOMY_WIDTH = 49  # a narrower sheet has no bars, and no word before a range of slots
 MIN_KEY_WIDTH = 11
 MAX_KEY_BYTES_TYPED = 200
 
@@ -67,6 +69,7 @@ def slot_of(subject: bytes | int) -> int:
 class Placement:
     def __init__(self, world: World, width: int, limit: int) -> None:
         self.world, self.width, self.limit = world, width, limit
+        self._is_roomy = width >= ROOMY_WIDTH
         self.data = {name: server.data for name, server in world.servers.items()}
         statuses = [status_of(server) for server in world.servers.values()]
         self.shards: dict[str, list[NodeStatus]] = {
@@ -79,14 +82,12 @@ class Placement:
         self.nodes = {name: server.node for name, server in world.servers.items() if server.node}
 
     def sheet(self, word: str = "") -> Sheet:
-        rows = self._rows_for(word)
-        for row in rows:
-            trim(row, self.width)
-        return rows
+        return folded(self._rows_for(word), self.width)
 
     def _rows_for(self, word: str) -> Sheet:
         if not self.data:
-            return [prose(_("There are no nodes to hold keys. Try :start 7000."))]
+            advice = _("There are no nodes to hold keys. Try :start {node}.")
+            return [prose(advice.format(node=node_to_start(self.world)))]
         if not word:
             return self._masters() + self._open_slots() + self._top_slots() + self._newest_keys()
         subject = read_subject(self.world, word)
@@ -94,7 +95,7 @@ class Placement:
             in_slot = [db.keys_in_slot(subject) for db in self._sources()]
             return self._slot(subject) + self._keys(_("Its keys"), in_slot)
         if not re.search(r"[*?\[]", word) or any(subject in db.values for db in self.data.values()):
-            return self._key(subject)
+            return self.copies_of(subject)
         found = [patterns.select(subject, db.newest_first()) for db in self._sources()]
         pattern = clip(printable(word), 40)
         return self._keys(_("Keys that match {pattern}").format(pattern=pattern), found)[1:] or [
@@ -112,14 +113,15 @@ class Placement:
                     node_span(self.world, name, "" if is_master else "└ "),
                     f"{count:,}",
                     Span(
-                        bar(count, most, BAR_WIDTH) if is_master and self.width > 48 else "",
+                        bar(count, most, BAR_WIDTH) if is_master and self._is_roomy else "",
                         node=name,
                     ),
                     f"{sum(self._commands(name).values()):,}" if node else "",
                     self._condition(status),
                 ]
             )
-        return table([_("node"), _("keys"), "", _("served"), ""], body, right=(1, 3), gap=1)
+        titles = [_("node"), _("keys"), "", _("served"), "" if self._is_roomy else _("slots")]
+        return table(titles, body, right=(1, 3), gap=1)
 
     def _commands(self, name: str) -> dict[int, int]:
         return self.world.servers[name].commands_by_slot
@@ -129,9 +131,10 @@ class Placement:
             return Span(_("frozen") if status.state == "frozen" else _("stopped"), "bad")
         node = self.nodes[status.address]
         if status.role == "master":
-            return Span(
-                phrasing.slot_list(node.view.myself.slots) if status.slots else _("no slots"), "dim"
-            )
+            slots = node.view.myself.slots
+            if len(status.slots) == 1 and not self._is_roomy:
+                return Span(str(slots), "dim")
+            return Span(phrasing.slot_list(slots) if slots else _("no slots"), "dim")
         upstream, master = node.upstream, self.nodes.get(status.master)
         if not (upstream and upstream.in_sync and master):
             return Span(_("link down"), "bad")
@@ -182,14 +185,18 @@ class Placement:
 
     def _top_slots(self) -> Sheet:
         masters = {name: node for name, node in self.nodes.items() if node.view.myself.flags.master}
-        fullest = _largest({n: _slot_sizes(node) for n, node in masters.items()})
-        busiest = _largest({name: self._commands(name) for name in self.nodes})
+        sizes = {name: _slot_sizes(node) for name, node in masters.items()}
+        served = {name: self._commands(name) for name in self.nodes}
         rows: Sheet = []
-        for title, unit, top in (
-            (_("Fullest slots"), _("keys"), fullest),
-            (_("Busiest slots"), _("served"), busiest),
+        for title, unit, counts in (
+            (_("Fullest slots"), _("keys"), sizes),
+            (_("Busiest slots"), _("served"), served),
         ):
-            if top and top[0][0] > 1:
+            top = _largest(counts)
+            if top and _all_tie(counts, top[0][0]):
+                tie = _("{title}: all tie, at {count:,} each")
+                rows += [BLANK] * (not rows) + [prose(tie.format(title=title, count=top[0][0]))]
+            elif top:
                 body: list[list[Cell]] = [
                     [
                         str(slot),
@@ -199,7 +206,8 @@ class Placement:
                     ]
                     for count, slot, name in top
                 ]
-                listed = table([_("slot"), unit, _("node"), _("for example")], body, right=(0, 1))
+                titles = [_("slot"), unit, _("node"), _("for example")]
+                listed = table(titles, body, right=(0, 1), gap=1 + self._is_roomy)
                 for row, (_count, slot, _name) in zip(listed[1:], top, strict=True):
                     row.opens = str(slot)
                 rows += heading(title) + listed
@@ -243,12 +251,12 @@ class Placement:
             body.append([self._shown(key), str(key_slot(key)), master, self._listed(replicas)])
         rows = table([_("key"), _("slot"), _("master"), _("replicas")], body, right=(1,), gap=1)
         for row, key in zip(rows[1:], keys, strict=False):
-            row.opens = _typed(key) if len(key) <= MAX_KEY_BYTES_TYPED else ""
+            row.opens = typed(key)
         if len(keys) > self.limit:
             rows.append(prose(_("… and more. Narrow it down with a pattern or a slot."), "dim"))
         return heading(title) + rows
 
-    def _key(self, key: bytes) -> Sheet:
+    def copies_of(self, key: bytes) -> Sheet:
         start, end = hashed_span(key)
         if end - start < len(key):
             title = _("{key} is in slot {slot}, by its tag {tag}")
@@ -286,7 +294,8 @@ class Placement:
         )
 
     def _listed(self, names: list[str]) -> str:
-        return phrasing.places(self.world, names) or "-"
+        listed = phrasing.places(self.world, names) or "-"
+        return listed if self._is_roomy else listed.replace(", ", ",")
 
     def _shown(self, key: bytes) -> str:
         width = max(self.width - 26, MIN_KEY_WIDTH)
@@ -295,6 +304,14 @@ class Placement:
 
 def _slot_sizes(node: NodeReading) -> dict[int, int]:
     return dict(zip(node.db.by_slot, map(len, node.db.by_slot.values()), strict=True))
+
+
+def _all_tie(counts: dict[str, dict[int, int]], most: int) -> bool:
+    """A few slots that are much used are worth listing, even if they are level."""
+    return most == 1 or (
+        sum(map(len, counts.values())) > SLOTS_LISTED
+        and all(min(by_slot.values(), default=most) == most for by_slot in counts.values())
+    )
 
 
 def _largest(counts: dict[str, dict[int, int]]) -> list[tuple[int, int, str]]:
@@ -307,8 +324,10 @@ def _largest(counts: dict[str, dict[int, int]]) -> list[tuple[int, int, str]]:
     return heapq.nlargest(SLOTS_LISTED, tops, key=lambda top: top[0])
 
 
-def _typed(key: bytes) -> str:
-    """What `read_subject` reads as this key."""
+def typed(key: bytes) -> str:
+    """What `read_subject` reads as this key. Empty if that is too long to type."""
+    if len(key) > MAX_KEY_BYTES_TYPED:
+        return ""
     text = printable(key)
     return (
         text

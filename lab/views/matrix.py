@@ -6,17 +6,18 @@ star marks the minority, so it moves from the first to hear a rumour to the last
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from lab.clients.slot_cache import SlotCache
-from lab.explain import phrasing
 from lab.i18n import N_, _
 from lab.sim.names import short_name
 from lab.sim.world import World
 from lab.topology.places import CLIENT
-from lab.views.beliefs import UNKNOWN, Belief, Observer, observe, observe_client
+from lab.views.beliefs import UNKNOWN, Observer, observe, observe_client
+from lab.views.examples import node_to_start
 from lab.views.sheet import (
     BLANK,
     Cell,
@@ -24,8 +25,8 @@ from lab.views.sheet import (
     Span,
     Tone,
     fits,
-    heading,
-    left_out,
+    folded,
+    node_runs,
     node_span,
     prose,
     shortened,
@@ -36,7 +37,9 @@ Opinion = TypeVar("Opinion", bound=Hashable)
 
 FULL_MATRIX_NODES = 10  # with more, quiet columns are left out and equal rows share a line
 MAX_COLUMNS = 10
-DISPUTES_LISTED = 4
+MAX_ALIKE = 3  # of more columns that tell the same story, one is shown
+LABEL_WIDTH = 20
+BRIEF = {"PFAIL": "P", "FAIL": "F"}  # where the whole words do not fit
 
 # How each belief is written in a cell, its tone, and what it means.
 STANDINGS: dict[str, tuple[str, Tone, str]] = {
@@ -78,6 +81,9 @@ class Matrix:
         self.disputed = [
             i for i, c in self.columns.items() if c.count(self.usual[i] or UNKNOWN) < len(c)
         ]
+        self.recast = [  # those whose role is in dispute
+            i for i in self.disputed if len({b for b in set(self.columns[i]) if b.is_well}) > 1
+        ]
         self.usual_slot = usual(observer.slot for observer in self.observers)
         self.usual_state = usual(observer.state for observer in self.observers)
         self.is_folded = len(self.titles) > FULL_MATRIX_NODES
@@ -91,29 +97,50 @@ class Matrix:
             return Span(short_name(self.world, home) + "†", "dim")
         return Span(short_name(self.world, node_id) if ":" in node_id else node_id[:6], "dim")
 
-    def grid(self, width: int) -> Sheet:
+    def grid(self, width: int, *, is_crowded: bool = False) -> Sheet:
+        """If it is crowded, as above ten nodes, equal rows share a line."""
         if not self.observers:
-            return [prose(_("No node is running, so nobody believes anything. Try :start 7000."))]
+            advice = _("No node is running, so nobody believes anything. Try :start {node}.")
+            return [prose(advice.format(node=node_to_start(self.world)))]
         shown, everyone = self.shown, self.everyone
         about_nodes = {o.name: [self._cell(o, node_id) for node_id in shown] for o in everyone}
         about_slot = {o.name: [self._slot_cell(o), self._state_cell(o)] for o in everyone}
         node_titles = [self.titles[node_id] for node_id in shown]
         slot_titles: list[Cell] = [_("slot {slot}").format(slot=self.slot), _("state")]
+        fold = self.is_folded or is_crowded
         both = {name: about_nodes[name] + about_slot[name] for name in about_nodes}
-        rows = self._table([*node_titles, *slot_titles], both, self.is_folded)
+        rows = self._table([*node_titles, *slot_titles], both, fold)
         if shown and not fits(rows, width):
-            rows = self._table(node_titles, about_nodes, self.is_folded)
-            if not fits(rows, width):
-                short, key = shortened(node_titles)
-                rows = self._table(short, about_nodes, self.is_folded) + key
+            rows = self._narrow(node_titles, about_nodes, width, fold)
             rows += [BLANK, *self._table(slot_titles, about_slot, fold=True)]
-        return rows
+        return folded(rows, width)
+
+    def _narrow(
+        self, titles: list[Span], cells: dict[str, list[Span]], width: int, fold: bool
+    ) -> Sheet:
+        """The titles give way first, then the words. After that, it is cut into two grids."""
+        brief = {name: list(map(_brief, row)) for name, row in cells.items()}
+        letters = [prose(", ".join(f"{short} = {word}" for word, short in BRIEF.items()), "dim")]
+        for body, note in ((cells, []), (brief, letters)):
+            for heads, key in ((titles, []), shortened(titles)):
+                rows = self._table(
+                    heads, body, fold, ends_only=fold and heads != titles and not key
+                )
+                if fits(rows, width) or len(titles) == 1:
+                    return rows + key + note
+        left, right = (
+            self._narrow(
+                titles[half], {name: row[half] for name, row in cells.items()}, width, fold
+            )
+            for half in (slice(len(titles) // 2), slice(len(titles) // 2, None))
+        )
+        return [*left, BLANK, *right]
 
     def notes(self) -> Sheet:
-        """The disagreements in words, and how to read the grid."""
+        """How to read the grid."""
         if not self.observers:
             return []
-        rows = [*self._disputes(), BLANK, prose(self._legend(self.shown, self.everyone), "dim")]
+        rows = [BLANK, prose(self._legend(self.shown, self.everyone), "dim")]
         if hidden := len(self.titles) - len(self.shown):
             note = _("{count} nodes have no column. Those in dispute or in doubt get one first.")
             rows.append(prose(note.format(count=hidden), "dim"))
@@ -122,14 +149,22 @@ class Matrix:
     def _shown_columns(self, selected: str) -> list[str]:
         if not self.is_folded:
             return list(self.titles)
-        troubled = [
+        troubled = [i for i, belief in self.usual.items() if belief and not belief.is_well]
+        owners = {observer.slot.owner for observer in self.observers}
+        rivals = [i for i, title in self.titles.items() if len(owners) > 1 and title.node in owners]
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for node_id in dict.fromkeys(troubled + self.disputed):
+            doubts = tuple("" if b.is_well else b.standing for b in self.columns[node_id])
+            alike.setdefault(doubts, []).append(node_id)
+        doubted = [
             node_id
-            for node_id, belief in self.usual.items()
-            if belief and belief.standing not in ("master", "replica")
+            for ids in sorted(alike.values(), key=len)
+            for node_id in (ids if len(ids) <= MAX_ALIKE else ids[:1])
         ]
         reported = [i for observer in self.observers for i, n in observer.reports.items() if n]
         chosen = [i for i, title in self.titles.items() if selected and title.node == selected]
-        wanted = list(dict.fromkeys(chosen + self.disputed + troubled + reported))[:MAX_COLUMNS]
+        ranked = chosen + rivals + self.recast + doubted + reported[:MAX_ALIKE]
+        wanted = list(dict.fromkeys(ranked))[:MAX_COLUMNS]
         return [node_id for node_id in self.titles if node_id in wanted]
 
     def _cell(self, observer: Observer, node_id: str) -> Span:
@@ -155,7 +190,13 @@ class Matrix:
         tone: Tone = "bad" if observer.state == "down" else ""
         return _marked(observer.state, tone, observer.state not in ("", self.usual_state))
 
-    def _table(self, titles: Sequence[Cell], cells: dict[str, list[Span]], fold: bool) -> Sheet:
+    def _table(
+        self,
+        titles: Sequence[Cell],
+        cells: dict[str, list[Span]],
+        fold: bool,
+        ends_only: bool = False,
+    ) -> Sheet:
         groups: dict[object, list[str]] = {}
         for name in (*self.world.servers, *self.clients):
             server = self.world.servers.get(name)
@@ -164,20 +205,21 @@ class Matrix:
             if name in cells:
                 key = (tuple(cells[name]), server.state if server else name) if fold else name
                 groups.setdefault(key, []).append(name)
-        body = [[self._label(names), *cells[names[0]]] for names in groups.values()]
+        body = [[self._label(names, ends_only), *cells[names[0]]] for names in groups.values()]
         rows = table(["", *titles], body, gap=1)
         for row, names in zip(rows[1:], groups.values(), strict=True):
-            row.hint = phrasing.places(self.world, names) if len(names) > 1 else ""
+            row.hint = node_runs(self.world, names) if len(names) > 1 else ""
         return rows
 
-    def _label(self, names: list[str]) -> Span:
+    def _label(self, names: list[str], ends_only: bool) -> Span:
+        named = node_runs(self.world, names).replace(", ", ",")
+        if ends_only:  # as in the titles
+            named = re.sub(r"(?<![^,-])[0-9]+([0-9]{2})(?![^,-])", r"\1", named)
         if len(names) > 1:
-            return Span(_("{count} nodes").format(count=len(names)))
+            counted = _("{count} nodes").format(count=len(names))
+            return Span(named if len(named) <= LABEL_WIDTH else counted)
         server = self.world.servers.get(names[0])
-        label = node_span(self.world, names[0])
-        return (
-            label._replace(text=label.text + "❄") if server and server.state == "frozen" else label
-        )
+        return Span(named + "❄" * bool(server and server.state == "frozen"), node=names[0])
 
     def _legend(self, shown: list[str], everyone: list[Observer]) -> str:
         present = {o.beliefs.get(i, UNKNOWN).standing for o in everyone for i in shown}
@@ -200,31 +242,10 @@ class Matrix:
         parts += [text for text, is_needed in extras.items() if is_needed]
         return _("A row is what one node believes. {legend}.").format(legend=", ".join(parts))
 
-    def _disputes(self) -> Sheet:
-        if not self.disputed:
-            return []
-        rows = heading(_("They disagree about"))
-        for node_id in self.disputed[:DISPUTES_LISTED]:
-            camps: dict[Belief, list[str]] = {}
-            for observer, belief in zip(self.observers, self.columns[node_id], strict=True):
-                camps.setdefault(belief, []).append(observer.name)
-            common = self.usual[node_id] or UNKNOWN
-            views = [
-                _("{belief} for {nodes}").format(
-                    belief=self._spelt(belief), nodes=phrasing.places(self.world, names)
-                )
-                for belief, names in camps.items()
-                if belief != common
-            ]
-            views.append(_("{belief} for the rest").format(belief=self._spelt(common)))
-            rows.append(prose(f"{self.titles[node_id].text}: {'; '.join(views)}"))
-        return rows + left_out(len(self.disputed) - DISPUTES_LISTED)
 
-    def _spelt(self, belief: Belief) -> str:
-        if belief.master:
-            return _("replica of {master}").format(master=short_name(self.world, belief.master))
-        text, _tone, meaning = STANDINGS[belief.standing]
-        return text if text.endswith("FAIL") else _(meaning)
+def _brief(cell: Span) -> Span:
+    word = cell.text.rstrip("*+0123456789")
+    return cell._replace(text=cell.text.replace(word, BRIEF.get(word, word)))
 
 
 def _marked(text: str, tone: Tone, is_odd: bool) -> Span:

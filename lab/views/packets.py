@@ -23,12 +23,12 @@ from lab.views.sheet import (
     Sheet,
     Span,
     Tone,
+    folded,
     left_out,
     node_span,
     prose,
     size_text,
     table,
-    trim,
 )
 
 HELD_LISTED = 3
@@ -106,9 +106,7 @@ def packet_sheet(world: World, terms: Sequence[str], width: int, limit: int) -> 
         rows = _arrivals(world, chosen, width, limit) + held_sheet(world, held, HELD_LISTED)
         if (rate := packet_summary.bus_rate(world)).packets:
             rows.append(Row([Span(_total(rate), "strong")], is_prose=True, opens=LOAD))
-    for row in rows:
-        trim(row, width)
-    return rows
+    return folded(rows, width)
 
 
 def _arrivals(world: World, chosen: Filter, width: int, limit: int) -> Sheet:
@@ -130,6 +128,8 @@ def _arrivals(world: World, chosen: Filter, width: int, limit: int) -> Sheet:
     if width < TIMES_WIDTH:
         for row in rows:
             row.spans = [row.spans[0], *row.spans[2:]]
+    if next(matching, None) or len(world.network.packets) < world.network.packets_delivered:
+        rows.insert(1, prose(_("… older packets are left out"), "dim"))
     return rows
 
 

@@ -14,8 +14,9 @@ from itertools import groupby, islice, takewhile
 
 from rich.cells import cell_len
 
-from lab.explain.cells import clip, pad
+from lab.explain.cells import pad
 from lab.explain.sentences import is_notable, sentence
+from lab.explain.wrapping import rows_of
 from lab.i18n import _
 from lab.protocol.events import Event, Kind
 from lab.sim.names import short_name
@@ -23,6 +24,7 @@ from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.topology.places import CLIENT
 from lab.views import packet_summary
+from lab.views.examples import failover_ms, master_to_kill, node_to_start, run_line
 from lab.views.packets import tone_of
 from lab.views.sheet import Row, Sheet, Span, Tone, node_span, prose, shortened
 
@@ -34,6 +36,7 @@ SAME_MOMENT_MS = 5
 STOPS = {Kind.KILLED: "stopped", Kind.FROZEN: "frozen"}
 RESUMES = {Kind.STARTED: "stopped", Kind.THAWED: "frozen"}  # with the state that each ends
 LIFELINES = {"running": "│", "frozen": "┊", "stopped": " "}
+SUSPICIONS = (Kind.PFAIL, Kind.PFAIL_CLEARED)
 FAULTS = (*STOPS, Kind.WIPED, Kind.PARTITIONED, Kind.CUT, Kind.LAGGED, Kind.STALLED)
 TONES: dict[Kind, Tone] = {
     **dict.fromkeys((*FAULTS, Kind.FAIL, Kind.CLUSTER_DOWN, Kind.WRITES_LOST), "bad"),
@@ -87,16 +90,13 @@ def sequence_sheet(
     """The last `limit` steps of the last `span_ms`. With no places, the most involved nodes."""
     columns = list(places) or _most_involved(world, routine, width)
     since_ms = -1 if span_ms is None else world.now_ms - span_ms
-    recent = takewhile(lambda step: step.at_ms >= since_ms, _steps(world, columns, routine))
+    every = _steps(world, columns, routine, is_chosen=bool(places))
+    recent = takewhile(lambda step: step.at_ms >= since_ms, every)
     steps = list(islice(recent, limit + 1))
     if not steps:
         if routine:
             return [prose(_("Nothing has passed between these nodes yet. Try :round."))]
-        advice = _(
-            "Nothing but routine traffic so far. Try :kill 7000 and then :run 8s, "
-            "or add the word all to see every PING and PONG."
-        )
-        return [prose(advice)]
+        return [prose(_advice(world))]
     diagram = Diagram(world, columns, width)
     rows = [row for step in steps[:limit] for row in reversed(diagram.draw(step))]
     if len(steps) > limit:
@@ -106,6 +106,15 @@ def sequence_sheet(
         note = _("These are {shown} of {count} nodes. Name others to see them.")
         rows.append(prose(note.format(shown=len(columns), count=len(world.servers)), "dim"))
     return rows
+
+
+def _advice(world: World) -> str:
+    if master := master_to_kill(world):
+        return _(
+            "Nothing but routine traffic so far. Try :kill {node} and then {run}, "
+            "or add the word all to see every PING and PONG."
+        ).format(node=master, run=run_line(failover_ms(world)))
+    return _("No node is running. Try :start {node}.").format(node=node_to_start(world))
 
 
 def _recent_events(world: World) -> Iterator[Event]:
@@ -127,10 +136,15 @@ def _most_involved(world: World, routine: bool, width: int) -> list[str]:
     return names
 
 
-def _steps(world: World, columns: list[str], routine: bool) -> Iterator[DiagramLine]:
+def _steps(
+    world: World, columns: list[str], routine: bool, is_chosen: bool
+) -> Iterator[DiagramLine]:
     """Newest first. Within a millisecond, packets are taken to come before decisions."""
     origin_ms, landmarks = world.clock.origin_ms, world.network.landmarks
     seen = [e for e in _recent_events(world) if e.node in columns or e.node not in world.servers]
+    if not is_chosen:  # a node that is cut off suspects dozens that are not drawn
+        hidden = world.servers.keys() - columns
+        seen = [e for e in seen if not (e.kind in SUSPICIONS and e.subject in hidden)]
     decisions = list(filter(is_notable, seen))
     deciding = {(event.at_ms + origin_ms, event.node) for event in decisions}
     reporting = {(e.at_ms + origin_ms, e.node) for e in seen if e.kind is Kind.REPORT}
@@ -229,10 +243,9 @@ class Diagram:
         places = [(right + 2, self.width - right - 2, False), (0, left - 1, True)]
         placed = any(self._place(text, places, tone) for text in (full, brief))
         rows = [self._row(time, "; ".join(texts), runs=f":why #{event.id}")]
-        if not placed:
+        for text in [] if placed else rows_of(brief, self.width):
             self._clear()
-            text = clip(brief, self.width)
-            self._write(min(left, self.width - cell_len(text)), text, tone)
+            self._place(text, [(min(left, self.width - cell_len(text)), self.width, False)], tone)
             rows.append(self._row("", rows[0].hint, runs=rows[0].runs))
         for each in step.events:
             if each.node in self.x and (each.kind in STOPS or each.kind in RESUMES):

@@ -109,6 +109,11 @@ MESSAGES = {
 
 def log_lines(world: World, address: Address | str) -> list[str]:
     """Oldest first, across the node's restarts and moves."""
+    return [line for _at_ms, line in timed_lines(world, address)]
+
+
+def timed_lines(world: World, address: Address | str) -> list[tuple[int, str]]:
+    """Each with its time on the lab's clock."""
     server = world.servers.get(str(address))
     if server is None:
         return []
@@ -123,7 +128,8 @@ def log_lines(world: World, address: Address | str) -> list[str]:
             past.restart(event)
         if event.id in mine:
             role = "M" if past.is_master[event.node] else "S"
-            lines += [f"{pid}:{role} {_stamp(world, event)} {text}" for text in past.texts(event)]
+            start = f"{pid}:{role} {_stamp(world, event)}"
+            lines += [(event.at_ms, f"{start} {text}") for text in past.texts(event)]
         if event.kind in (Kind.PROMOTED, Kind.FOLLOWING, Kind.RESET):
             past.is_master[event.node] = event.kind is not Kind.FOLLOWING
     return lines

@@ -7,17 +7,21 @@ the text alone. A panel adds colour from the tones, and lets the user open a row
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from rich.cells import cell_len
 
 from lab.explain.cells import clip
+from lab.explain.wrapping import rows_of
 from lab.i18n import _
 from lab.sim.names import short_name
 from lab.sim.world import World
 
 CONSOLE_WIDTH = 76  # what a verb lays its sheet out for: it fits the console at 80 columns
+FOLD_INDENT = 2
+FOLDED_LINES = 3
+RUNS_LISTED = 5
 
 Tone: TypeAlias = Literal["", "dim", "strong", "good", "warn", "bad"]
 
@@ -101,14 +105,42 @@ def fits(sheet: Sheet, width: int) -> bool:
     return all(cell_len(row.text) <= width for row in sheet)
 
 
-def trim(row: Row, width: int) -> None:
-    """Shorten the last cell of a row that is too wide, and keep the whole of it as the hint."""
-    if not row.is_prose and (excess := cell_len(row.text) - width) > 0:
-        *spans, last = row.spans
-        if text := last.text.rstrip():
-            room = cell_len(text) - excess
-            row.spans = [*spans, last._replace(text=clip(text, room) if room > 0 else "")]
-            row.hint = row.hint or text
+def folded(sheet: Sheet, width: int) -> Sheet:
+    """The cells of a table that do not fit go on below their row, and open what it opens."""
+    return [line for row in sheet for line in _fold(row, width)]
+
+
+def _fold(row: Row, width: int) -> Sheet:
+    if row.is_prose or cell_len(row.text) <= width:
+        return [row]
+    room = max(width - FOLD_INDENT, 2)
+    lines: list[list[Span]] = [[]]
+    for span in row.spans:
+        used = sum(cell_len(each.text) for each in lines[-1])
+        if not span.text.strip() or used + cell_len(span.text.rstrip()) <= width:
+            lines[-1].append(span)
+            continue
+        pieces = rows_of(span.text.strip(), room)
+        if len(pieces) > FOLDED_LINES:
+            pieces[FOLDED_LINES - 1 :] = [clip(" ".join(pieces[FOLDED_LINES - 1 :]), room)]
+        lines += ([span._replace(text=f"{'':{FOLD_INDENT}}{piece} ")] for piece in pieces)
+    return [replace(row, spans=spans) for spans in lines if spans]
+
+
+def node_runs(world: World, names: Iterable[str]) -> str:
+    """Such as 7000-7002, 7005. A long list ends with a count."""
+    runs: list[list[str]] = []
+    for name in sorted((short_name(world, name) for name in names), key=lambda n: (len(n), n)):
+        if runs and name.isdecimal() and runs[-1][-1] == str(int(name) - 1):
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    words = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs]
+    if len(runs) <= RUNS_LISTED:
+        return ", ".join(words)
+    return _("{names} and {count} more").format(
+        names=", ".join(words[: RUNS_LISTED - 1]), count=sum(map(len, runs[RUNS_LISTED - 1 :]))
+    )
 
 
 def bar(part: float, whole: float, width: int) -> str:

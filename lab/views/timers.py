@@ -11,7 +11,7 @@ from lab.node.reading.deadlines import DeadlineKind
 from lab.sim.machines.server import Server
 from lab.sim.names import short_name
 from lab.sim.world import World
-from lab.views.sheet import Cell, Sheet, Span, bar, fits, left_out, node_span, table, trim
+from lab.views.sheet import Cell, Sheet, Span, bar, fits, folded, left_out, node_span, table
 
 BAR_WIDTH = 5
 
@@ -93,8 +93,7 @@ def timer_sheet(world: World, servers: Iterable[Server], width: int, limit: int)
     if not fits(rows, width):
         for row in rows:
             row.spans = row.spans[1:]
-            trim(row, width)
-    return rows + left_out(len(timers) - limit)
+    return folded(rows, width) + left_out(len(timers) - limit)
 
 
 def _when(timer: Timer) -> str:

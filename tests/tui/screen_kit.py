@@ -19,6 +19,13 @@ def on_screen(test):
     return run
 
 
+def after(*lines, **setup):
+    session = Session(Setup(**setup))
+    for line in lines:
+        session.run(line)
+    return session
+
+
 class User:
     def __init__(self, pilot):
         self.pilot, self.app, self.bench = pilot, pilot.app, pilot.app.workbench
@@ -45,9 +52,16 @@ class User:
             await self.pilot.press("enter")
             await self.wait_for(lambda: not self.bench.driver.busy)
 
-    async def click(self, text):
+    def place_of(self, text):
         y = next(y for y, row in enumerate(self.rows) if text in row)
-        await self.pilot.click(offset=(self.rows[y].index(text), y))
+        return self.rows[y].index(text), y
+
+    async def click(self, text):
+        await self.pilot.click(offset=self.place_of(text))
+        await self.settle()
+
+    async def double_click(self, text):
+        await self.pilot.double_click(offset=self.place_of(text))
         await self.settle()
 
     async def wait_for(self, condition):

@@ -43,7 +43,7 @@ def test_a_rumour_spreads_through_the_matrix(session, run):
     first = session.run(":kill 7000") and session.run(":until pfail").events[-1].node[-4:]
     text = run(":beliefs")
     assert cells(text, first)[0] == "PFAIL*" and set(cells(text, "7000")) == {"✕"}
-    assert f"7000: PFAIL for {first}; master for the rest" in text
+    assert f"{first} says: 7000 PFAIL" in text and " say: nothing is wrong" in text
 
     hearer = session.run(":until report").events[-1].node[-4:]
     assert "+1" in cells(run(":beliefs"), hearer)[0]
@@ -73,7 +73,11 @@ def test_thirty_nodes_fold_into_a_few_lines():
     for line in (":kill 7002", ":until pfail"):
         session.run(line)
     text = session.run(":beliefs").output
-    assert text.split()[0] == "7002" and "28 nodes M " in text and len(text.splitlines()) < 12
+    assert (
+        text.split()[0] == "7002"
+        and " say: nothing is wrong" in text
+        and len(text.splitlines()) < 12
+    )
     session.run(":until promoted")
     text = session.run(":sequence").output
     assert "7017" in text.splitlines()[0] and "8 of 30 nodes" in text

@@ -23,7 +23,7 @@ from lab.sim.network.packets import Packet
 from lab.sim.world import World
 from lab.topology.places import ANYWHERE, CLIENT
 from lab.views import packet_summary, packets
-from lab.views.sheet import CONSOLE_WIDTH, Sheet, plain
+from lab.views.sheet import BLANK, CONSOLE_WIDTH, Sheet, plain
 
 if TYPE_CHECKING:
     from lab.views.matrix import Matrix
@@ -69,18 +69,25 @@ def sequence_view(world: World, terms: Sequence[str], width: int, limit: int) ->
     Scope.LOOKS,
 )
 def beliefs(console: Console, subject: str = "") -> str:
+    from lab.views.camps import camps_sheet
+
     matrix = matrix_for(console, subject)
-    return plain(matrix.grid(CONSOLE_WIDTH) + matrix.notes())
+    grid, camps = matrix.grid(CONSOLE_WIDTH), camps_sheet(matrix)
+    return plain(grid + ([BLANK, *camps] if camps else []) + matrix.notes())
 
 
 @verb(":timers [NODE]", N_("Show what the nodes are counting down to."), Scope.LOOKS)
 def timers(console: Console, *nodes: str) -> str:
+    from lab.views.examples import master_to_kill
     from lab.views.timers import timer_sheet
 
     world = console.world
     servers = names.find_servers(world, ",".join(nodes)) if nodes else world.servers.values()
-    nothing = _("Nothing is counting down. Try :kill 7000 and then :round.")
-    return plain(timer_sheet(world, servers, CONSOLE_WIDTH, ROWS_PRINTED)) or nothing
+    if rows := timer_sheet(world, servers, CONSOLE_WIDTH, ROWS_PRINTED):
+        return plain(rows)
+    if master := master_to_kill(world):
+        return _("Nothing is counting down. Try :kill {node} and then :round.").format(node=master)
+    return _("Nothing is counting down.")
 
 
 @verb(

@@ -10,7 +10,9 @@ from bisect import bisect_left
 from collections.abc import Callable
 from operator import itemgetter
 
+from rich.style import Style
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
@@ -22,6 +24,7 @@ from lab.tui.console.completion import hint
 from lab.tui.console.prompt import Prompt
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT
 from lab.tui.playback.driver import Driver, Echo, Notice
+from lab.tui.widgets.bar import Pressed
 from lab.tui.widgets.text_log import TextLog
 from lab.views.route import keys_of
 
@@ -78,6 +81,7 @@ class ConsolePane(Vertical):
         self._last_heading = ""
         self._may_cover_panels = self.covers_panels = False
         self._advice = Text()
+        self._pointed = ""
         self._progress: Text | None = None
 
     def compose(self) -> ComposeResult:
@@ -142,7 +146,7 @@ class ConsolePane(Vertical):
 
     def let_go(self) -> None:
         """The latest reply has been read, and needs no more room."""
-        self._last_heading, self.transcript.latest = "", 0
+        self._last_heading, self._pointed, self.transcript.latest = "", "", 0
         self.transcript.follow()
 
     def show(self, driver: Driver) -> None:
@@ -153,6 +157,16 @@ class ConsolePane(Vertical):
             self._address.update(Text(address), layout=needs_room)
         self._progress = _progress(driver)
         self._show_advice()
+
+    def tell_of_row(self, hint: str) -> None:
+        """A panel's row is described down here, where the words push no row aside."""
+        if hint != self._pointed:
+            self._pointed = hint
+            self._show_advice()
+
+    def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            self.post_message(Pressed(action))
 
     def on_resize(self) -> None:
         self.set_class(self.outer_size.width < FRAMED_COLUMNS, "narrow")
@@ -174,14 +188,21 @@ class ConsolePane(Vertical):
                 (syntax, "bold"), "  " if syntax else "", ("Tab", "reverse"), " "
             )
             advice.append(" ".join(choices[:MAX_CHOICES]))
+        elif self._pointed:
+            advice = Text(self._pointed, "bold")
         elif self.transcript.is_cut_short:
-            advice = Text(_("Page Down for more, Esc to close"), "bold")
+            more = _pressable(_("Page Down for more"), "page(1)")
+            advice = Text.assemble(more, " · ", _pressable(_("Esc to close"), "escape"))
         elif self.covers_panels:
-            advice = Text(_("Esc to close"), "bold")
+            advice = _pressable(_("Esc to close"), "escape")
         else:
             advice = Text()
         if advice != self._advice:  # setting it repaints the whole console
             self.border_subtitle = self._advice = advice
+
+
+def _pressable(words: str, action: str) -> Text:
+    return Text.assemble((words, Style(bold=True, meta={"action": action})))
 
 
 def _progress(driver: Driver) -> Text | None:
@@ -192,7 +213,7 @@ def _progress(driver: Driver) -> Text | None:
     if fraction is not None:
         done = round(fraction * PROGRESS_CELLS)
         text.append("█" * done + "░" * (PROGRESS_CELLS - done) + f" {fraction:.0%}  ", "bold")
-    return text.append(_("Running. Esc stops it."))
+    return text.append_text(_pressable(_("Running. Esc stops it."), "escape"))
 
 
 def _safe(line: str) -> str:

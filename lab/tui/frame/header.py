@@ -6,6 +6,7 @@ from rich.text import Text
 
 from lab.i18n import _
 from lab.node.reading.reading import NodeReading
+from lab.sim.machines.server import Server
 from lab.sim.names import short_name
 from lab.sim.world import World
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD
@@ -15,9 +16,11 @@ from lab.tui.widgets.bar import Bar, Label
 
 def show_header(bar: Bar, driver: Driver, seen_by: str) -> None:
     world = driver.session.world
-    servers = [world.servers[seen_by]] if seen_by else world.servers.values()
-    nodes = [server.node for server in servers if server.node and server.state == "running"]
-    epoch = max((node.view.current_epoch for node in nodes), default=0)
+    if seer := world.servers.get(seen_by):
+        nodes = [node] if (node := seer.node or seer.last_run) else []
+    else:
+        nodes = [s.node for s in world.servers.values() if s.node and s.state == "running"]
+    epoch = max((node.view.current_epoch for node in nodes), default=None)
     viewer = short_name(world, seen_by) if seen_by else _("everyone")
     left = [
         Label(Text("Cluster Lab", f"bold {ACCENT}"), "help", 2),
@@ -29,11 +32,11 @@ def show_header(bar: Bar, driver: Driver, seen_by: str) -> None:
             7 if seen_by else 0,
         ),
     ]
-    right = [
-        Label(_health(nodes), "line(':why down')", 8),
-        Label(_field(_("epoch"), str(epoch)), "", 3),
-        Label(_writes(world), "line(':ledger')", 5),
-    ]
+    health = _last_view(seer, nodes) if seer and seer.state != "running" else _health(nodes)
+    right = [Label(health, "line(':why down')", 8)]
+    if epoch is not None:
+        right.append(Label(_field(_("epoch"), str(epoch)), "", 6 if seer else 3))
+    right.append(Label(_writes(world), "line(':ledger')", 5))
     bar.show([label for label in left if not (driver.pacer and "speed" in label.action)], right)
 
 
@@ -51,9 +54,18 @@ def _clock(driver: Driver) -> Text:
     return Text.assemble(state, " ", (time, "bold"), past)
 
 
+def _last_view(server: Server, nodes: list[NodeReading]) -> Text:
+    text = Text.assemble((_("frozen") if server.process else _("stopped"), f"bold {BAD}"))
+    for node in nodes:
+        text += Text(" ") + _field(_("last view:"), _("ok") if node.health.ok else _("DOWN"))
+    return text
+
+
 def _health(nodes: list[NodeReading]) -> Text:
+    if not nodes:
+        return Text(_("no node is running"), f"bold {BAD}")
     down = sum(not node.health.ok for node in nodes)
-    if nodes and not down:
+    if not down:
         return _field(_("cluster:"), _("ok"), f"bold {GOOD}")
     text = _("DOWN") if down == len(nodes) else _("DOWN on {count}/{all}")
     return _field(_("cluster:"), text.format(count=down, all=len(nodes)), f"bold {BAD}")

@@ -23,6 +23,7 @@ from lab.tui.picture.topology import Outlook, Topology
 from lab.tui.playback.driver import Driver
 
 ROOMY_ROWS = 32
+CRAMPED_ROWS = 11  # of the stage. With fewer, a panel cannot spare a second row for the tabs
 EVENTS, ROUTE, NODE = EventLog.NAME, RoutePanel.NAME, NodePanel.NAME
 
 
@@ -111,7 +112,7 @@ class Stage(Horizontal):
     def show(self, driver: Driver, outlook: Outlook) -> None:
         session, panel = driver.session, self.tabs.panel
         self.route.is_paused = not driver.time_is_passing
-        self.tabs.strip.show(self.tab_names, self.front)
+        self.tabs.strip.show(self.tab_names, self.front, is_cramped=self.size.height < CRAMPED_ROWS)
         self.show_topology(session.world, outlook)
         if self.has_class("zoom-topology"):
             return

@@ -3,12 +3,15 @@ front is redrawn."""
 
 from __future__ import annotations
 
+from itertools import combinations, pairwise
+
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
+from textual.geometry import Size
 from textual.message import Message
 from textual.widget import AwaitMount, Widget
 
@@ -19,43 +22,88 @@ from lab.tui.panels.panel import Panel
 from lab.tui.panels.tab_order import PANELS, TITLES
 from lab.tui.widgets.bar import Pressed
 
+MAX_ROWS = 2
+EDGES = len("╭  ╮")
+ARROW = len("‹ ")
+
 
 class TabStrip(Widget):
-    """The top edge of the frame, with as many titles in it as fit around the current one."""
+    """The top edge of the frame, with every title in it, on two rows if one is too short.
+
+    Where even that is too much, it has the row of the current title, and arrows to the others.
+    """
 
     ALLOW_SELECT = False
 
     def __init__(self) -> None:
         super().__init__()
-        self._names: list[PanelName] = []
-        self._current = ""
+        self._shown: tuple[list[PanelName], str, int, bool] = ([], "", 0, False)
+        self._rows: list[Text] = []
 
-    def show(self, names: list[PanelName], current: str) -> None:
-        if (names, current) != (self._names, self._current):
-            self._names, self._current = names, current
-            self.refresh()
+    def show(self, names: list[PanelName], current: PanelName, *, is_cramped: bool) -> None:
+        width = self.size.width
+        if not width or self._shown == (names, current, width, is_cramped):
+            return
+        self._shown = names, current, width, is_cramped
+        rows = _evenly(names, width - EDGES)
+        if len(rows) > (1 if is_cramped else MAX_ROWS):
+            row = next(row for row in _evenly(names, width - EDGES - ARROW) if current in row)
+            self._rows = [self._edge(_with_arrows(names, row, current), "╭╮", zooms=True)]
+        else:
+            gap = 2 if all(_width_of(row, 2) < width - EDGES for row in rows) else 1
+            self._rows = [
+                self._edge(_titles(row, current, gap), ends, zooms=row is rows[-1])
+                for row, ends in zip(rows, ("╭╮", "├┤"), strict=False)
+            ]
+        self.refresh(layout=len(self._rows) != self.size.height)
+
+    def _edge(self, titles: Text, ends: str, *, zooms: bool) -> Text:
+        line = Text.assemble(ends[0], " ", titles, " " + "─" * self.size.width, no_wrap=True)
+        line.truncate(self.size.width - 1 - zooms, overflow="crop")
+        return line.append("↕" * zooms, _pressing("zoom", FAINT)).append(ends[1])
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(len(self._rows), 1)
 
     def render(self) -> Text:
-        names, room = list(self._names), self.size.width - 5
-        gap = 2 if _width_of(names, 2) <= room else 1
-        while _width_of(names, gap) > room - 2 * (names != self._names) and len(names) > 1:
-            names.pop(0 if self._current in names[-2:] and names[0] != self._current else -1)
-        row = Text("╭", no_wrap=True)
-        if names[:1] != self._names[:1]:
-            row.append("‹", _pressing("next_panel(-1)", ACCENT))
-        for name in names:
-            style = f"bold underline {ACCENT}" if name == self._current else FAINT
-            row.append(" " * (gap if name != names[0] else 1))
-            row.append(_(TITLES[name]), _pressing(f"panel({name!r})", style))
-        if names[-1:] != self._names[-1:]:
-            beyond = self._names[self._names.index(names[-1]) + 1]
-            row.append(" ›", _pressing(f"panel({beyond!r})", ACCENT))
-        row.append(" ").append("─" * (self.size.width - row.cell_len - 2))
-        return row.append("↕", _pressing("zoom", FAINT)).append("╮")
+        return Text("\n", no_wrap=True).join(self._rows)
 
     def on_click(self, event: events.Click) -> None:
-        if action := event.style.meta.get("action"):
+        if event.chain == 1 and (action := event.style.meta.get("action")):
             self.post_message(Pressed(action))
+
+
+def _evenly(names: list[PanelName], room: int) -> list[list[PanelName]]:
+    """As few rows as fit, as near to the same width as can be."""
+
+    def widest(rows: list[list[PanelName]]) -> int:
+        return max(_width_of(row, 1) for row in rows)
+
+    for count in range(len(names)):
+        ways = (
+            [names[start:end] for start, end in pairwise((0, *cuts, len(names)))]
+            for cuts in combinations(range(1, len(names)), count)
+        )
+        if widest(rows := min(ways, key=widest)) <= room:
+            return rows
+    return [[name] for name in names]
+
+
+def _titles(names: list[PanelName], current: PanelName, gap: int) -> Text:
+    styles = {current: f"bold underline {ACCENT}"}
+    return Text(" " * gap).join(
+        Text.assemble((_(TITLES[name]), _pressing(f"panel({name!r})", styles.get(name, FAINT))))
+        for name in names
+    )
+
+
+def _with_arrows(names: list[PanelName], row: list[PanelName], current: PanelName) -> Text:
+    before, after = names[: names.index(row[0])], names[names.index(row[-1]) + 1 :]
+    return Text.assemble(
+        *(("‹", _pressing(f"panel({name!r})", ACCENT)) for name in before[-1:]),
+        _titles(row, current, 1),
+        *(("›", _pressing(f"panel({name!r})", ACCENT)) for name in after[:1]),
+    )
 
 
 def _pressing(action: str, style: str) -> Style:

@@ -29,6 +29,7 @@ from lab.tui.console.pane import ConsolePane
 from lab.tui.console.prompt import Prompt
 from lab.tui.frame.controls import CONTROLS, key_labels, offered
 from lab.tui.frame.header import show_header
+from lab.tui.frame.headline import why_line
 from lab.tui.frame.help_screen import HelpScreen
 from lab.tui.frame.menus import MENUS, Situation
 from lab.tui.frame.stage import Stage
@@ -38,6 +39,7 @@ from lab.tui.playback.driver import Driver, Notice, Pacer
 from lab.tui.playback.frame_timer import BREATH_S, FrameTimer
 from lab.tui.widgets.bar import Bar, Pressed
 from lab.tui.widgets.messages import RunLine
+from lab.tui.widgets.sheet_view import SheetView
 
 PROGRESS_PERIOD_S = 0.15  # between redraws while a long line runs
 
@@ -172,6 +174,9 @@ class Workbench(Vertical):
     def on_run_line(self, message: RunLine) -> None:
         self.run_lines(message.line)
 
+    def on_sheet_view_pointed(self, message: SheetView.Pointed) -> None:
+        self.console_pane.tell_of_row(message.hint)
+
     async def on_pressed(self, message: Pressed) -> None:
         await self.run_action(message.action)
 
@@ -205,6 +210,9 @@ class Workbench(Vertical):
 
     def action_line(self, line: str) -> None:
         self.run_lines(line)
+
+    def action_why(self) -> None:
+        self.run_lines(why_line(self.driver))
 
     def action_play(self) -> None:
         if self.driver.playing:

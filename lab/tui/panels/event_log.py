@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import groupby
-from typing import ClassVar, NamedTuple
+from dataclasses import replace
+from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
@@ -21,17 +20,13 @@ from lab.protocol.events import Event
 from lab.sim.world import World
 from lab.tui.palette import FAINT
 from lab.tui.panels.event_marks import mark_of
+from lab.tui.panels.like_events import Entry, entries_of
 from lab.tui.widgets.messages import RunLine
 from lab.tui.widgets.text_log import TextLog
+from lab.views.sheet import node_runs
 
 EVENTS_READ = 1000
 ENTRIES_SHOWN = 60
-MAX_REPEATS = 5  # of a milestone. Lesser events are folded as soon as they repeat
-
-
-class Entry(NamedTuple):
-    event: Event
-    repeats: int  # how many times other nodes did the same straight after
 
 
 class EventLog(TextLog, can_focus=True):
@@ -51,9 +46,34 @@ class EventLog(TextLog, can_focus=True):
         super().__init__()
         self._entries: list[Entry] = []
         self._cursor = 0
+        self._latest: tuple[World, list[Event]] | None = None
+        self._is_held = False
 
     def show(self, world: World, latest: list[Event]) -> None:
-        entries, shown = list(_entries(latest))[-ENTRIES_SHOWN:], self._entries
+        """While the reader has scrolled back, the lines hold still. A rewind makes a new world."""
+        before, self._latest = self._latest, (world, latest)
+        if before is None or before[0] is not world:
+            self._is_held = False
+        if before != self._latest and not self._is_held:
+            self._write(world, latest)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        was_held, self._is_held = self._is_held, new_value < self.max_scroll_y
+        if was_held and not self._is_held and self._latest:
+            self.call_later(self._catch_up)
+
+    def _catch_up(self) -> None:
+        if self._latest:
+            self._write(*self._latest)
+
+    def follow(self) -> None:
+        super().follow()
+        self._is_held = False
+
+    def _write(self, world: World, latest: list[Event]) -> None:
+        every = entries_of(latest)
+        entries, shown = every[-ENTRIES_SHOWN:], self._entries
         if entries == shown and self.paragraphs:
             return
         self._entries, self._cursor = entries, max(len(entries) - 1, 0)
@@ -65,6 +85,7 @@ class EventLog(TextLog, can_focus=True):
             self.add(_paragraph(world, entry, time_width) for entry in entries[len(shown) :])
         else:
             self.replace(_paragraph(world, entry, time_width) for entry in entries)
+        self.border_subtitle = _(":events lists older ones") if len(every) > len(entries) else ""
         self.follow()
 
     def render_line(self, y: int) -> Strip:
@@ -75,7 +96,9 @@ class EventLog(TextLog, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (row := offset.y + self.scroll_offset.y) < len(self.rows):
+        if offset is None or event.chain > 1:
+            return
+        if (row := offset.y + self.scroll_offset.y) < len(self.rows):
             self._cursor = self.rows[row][0]
             self.action_ask_why()
 
@@ -91,18 +114,10 @@ class EventLog(TextLog, can_focus=True):
             self.refresh()
 
 
-def _entries(latest: list[Event]) -> Iterator[Entry]:
-    for _likeness, group in groupby(latest, lambda e: (e.kind, e.subject, e.reason)):
-        run = list(group)
-        is_chorus = len({event.node for event in run}) == len(run)
-        if is_chorus and (len(run) > MAX_REPEATS or not mark_of(run[0].kind).weight):
-            yield Entry(run[0], len(run) - 1)
-        else:
-            yield from (Entry(event, 0) for event in run)
-
-
 def _paragraph(world: World, entry: Entry, time_width: int) -> Text:
-    event, repeats = entry
+    event, subjects, repeats = entry
+    if subjects:
+        event = replace(event, subject=node_runs(world, subjects))
     mark = mark_of(event.kind)
     return Text.assemble(
         (f"{event.at_ms / 1000:{time_width}.1f} ", FAINT),

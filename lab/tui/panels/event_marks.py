@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from lab.protocol.events import Kind
+from lab.protocol.events import Event, Kind
 from lab.tui.palette import ACCENT, BAD, DOUBT, FAINT, GOOD
 
 
@@ -37,3 +38,7 @@ _ORDINARY = Mark("·", FAINT, 0)
 
 def mark_of(kind: Kind) -> Mark:
     return _MARKS.get(kind, _ORDINARY)
+
+
+def heaviest(events: Iterable[Event]) -> Event:
+    return max(events, key=lambda event: mark_of(event.kind).weight)

@@ -6,15 +6,15 @@ from functools import lru_cache
 from itertools import groupby
 
 from lab.console.history.session import Session
-from lab.explain import phrasing
-from lab.explain.sentences import sentence
 from lab.i18n import N_, _
-from lab.protocol.events import Event, Kind
 from lab.sim.world import World
 from lab.tui.panels.sheet_panel import SheetPanel
+from lab.views.examples import lines_that_lose_a_write
+from lab.views.lost_writes import EVERY_KEY, loss_row, lost_sheet
 from lab.views.sheet import BLANK, Row, Sheet, Span, Tone, fits, left_out, prose, table
 
 LOSSES_SHOWN = 30
+KEYS_SHOWN = 200
 SECONDS_PLOTTED = 60
 MIN_PLOT_WIDTH = 20
 OK_MARK, ERROR_MARK = "•", "x"
@@ -26,22 +26,34 @@ class LedgerPanel(SheetPanel):
     TITLE = N_("Ledger")
     HELP = N_(
         "Every write that a master acknowledged, those that no replica has yet, and those that "
-        "can no longer be read. Enter or a click on a loss asks why it happened. The plot shows "
-        "how many of the :workload's requests succeeded (•) and failed (x) in each second."
+        "can no longer be read. Enter or a click on a loss asks why it happened, and * in the box "
+        "lists every key that has lost a write. The plot shows how many of the :workload's "
+        "requests succeeded (•) and failed (x) in each second."
     )
+    PLACEHOLDER = N_("a lost key, or * for all")
 
     def sheet(self, session: Session, selected: str, words: str, width: int) -> Sheet:
         world, ledger = session.world, session.world.ledger
+        if words:
+            return lost_sheet(world, words, width, KEYS_SHOWN)
         rows = _counts(world, width)
-        if plot := _plot(world, width, height=min(max(self.size.height - 5, 5), 14)):
-            rows += plot
-        else:
+        if ledger.lost:
+            rows.append(prose(_("› List the lost writes"), "strong"))
+            rows[-1].opens = EVERY_KEY
+        plot = _plot(world, width, height=min(max(self.size.height - 6, 5), 14))
+        losses = [loss_row(world, event) for event in list(ledger.losses)[::-1][:LOSSES_SHOWN]]
+        rows += plot + (losses or _recipe(world)) + left_out(len(ledger.losses) - LOSSES_SHOWN)
+        if not plot:
             rows += [BLANK, prose(_("Try :workload and :run 5s, for a plot."), "dim")]
-        if not ledger.losses:
-            advice = _("To lose a write, :cut 7000 7003, SET bar 1, :kill 7000 and :run 10s.")
-            return [*rows, prose(advice, "dim")]
-        losses = [_loss(world, event) for event in list(ledger.losses)[::-1][:LOSSES_SHOWN]]
-        return rows + losses + left_out(len(ledger.losses) - LOSSES_SHOWN)
+        return rows
+
+
+def _recipe(world: World) -> Sheet:
+    rows = [
+        Row([Span(line)], is_prose=True, indent=2, runs=line)
+        for line in lines_that_lose_a_write(world)
+    ]
+    return [prose(_("To lose a write, click or type:"), "dim"), *rows] if rows else []
 
 
 def _counts(world: World, width: int) -> Sheet:
@@ -53,13 +65,6 @@ def _counts(world: World, width: int) -> Sheet:
     ]
     line = [Row([span for count, name in counts for span in (count, Span(f" {name}   "))])]
     return line if fits(line, width) else table([], counts, right=(0,), gap=1)
-
-
-def _loss(world: World, event: Event) -> Row:
-    text = f"{phrasing.moment(event.at_ms)}  {sentence(world, event)}"
-    row = prose(text, "bad" if event.kind is Kind.WRITES_LOST else "good")
-    row.indent, row.runs = 2, f":why #{event.id}"
-    return row
 
 
 def _plot(world: World, width: int, height: int) -> Sheet:

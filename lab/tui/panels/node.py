@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid
@@ -30,6 +31,14 @@ MAX_LISTED = 8
 STATES = {"running": N_("running"), "frozen": N_("frozen"), "stopped": N_("crashed")}
 
 
+class SwitchButton(Button):
+    """It turns into its opposite when it is pressed, so a double click presses it once."""
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain > 1:
+            event.prevent_default().stop()
+
+
 class NodePanel(Panel):
     NAME = "node"
     TITLE = N_("Node")
@@ -46,7 +55,7 @@ class NodePanel(Panel):
     def __init__(self) -> None:
         super().__init__()
         self._page = Page()
-        self._buttons = [Button(compact=True) for _index in range(BUTTONS)]
+        self._buttons: list[Button] = [SwitchButton(compact=True) for _index in range(BUTTONS)]
         self._row = Grid(*self._buttons)
         self._lines: list[str] = []
         for button in self._buttons:

@@ -17,11 +17,11 @@ class PacketsPanel(SheetPanel):
     TITLE = N_("Packets")
     HELP = N_(
         "The latest packets. Enter or a click opens one, with its fields beside its bytes. Filter "
-        "by node (7000), type (fail, vote) or channel (bus, replication, client); a minus hides "
-        "(-ping -pong), and load gives each node's bytes per second. :hold 7000 7001 holds a "
-        "link, held lists what waits, and :release lets the oldest through."
+        "by node, type (fail, vote) or channel (bus, replication, client); a minus hides (-ping "
+        "-pong), and load gives each node's bytes per second. :hold A B holds the link between "
+        "two nodes, held lists what waits, and :release lets the oldest through."
     )
-    PLACEHOLDER = N_("filter: 7000 fail bus -ping")
+    PLACEHOLDER = N_("filter: NODE fail bus -ping")
 
     def sheet(self, session: Session, selected: str, words: str, width: int) -> Sheet:
         if words.startswith("#"):

@@ -18,10 +18,10 @@ class SequencePanel(SheetPanel):
     HELP = N_(
         "Nodes are columns, and time runs down. An arrow is a packet, ◆ a decision and ✕ a fault. "
         "Enter or a click opens a packet, or asks why a decision was taken. Routine traffic is "
-        "hidden unless it led to a decision. In the box, all shows it, nodes (7000 7003 client) "
+        "hidden unless it led to a decision. In the box, all shows it, names of nodes, or client, "
         "choose the columns, and a time (5s) says how far back to go."
     )
-    PLACEHOLDER = N_("show: all  7000 7003 client  5s")
+    PLACEHOLDER = N_("show: all  NODE…  client  5s")
 
     def sheet(self, session: Session, selected: str, words: str, width: int) -> Sheet:
         if words.startswith("#"):

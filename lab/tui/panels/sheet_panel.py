@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input, Static
+from textual.widgets import Input
 
 from lab.console.history.session import Session
 from lab.errors import LabError
@@ -27,8 +27,7 @@ class SheetPanel(Panel):
 
     DEFAULT_CSS = """
     SheetPanel { layout: vertical; padding-left: 1; }
-    SheetPanel > Input { width: 1fr; margin-right: 1; background: $panel; }
-    SheetPanel > Static { height: auto; max-height: 2; background: $panel; }
+    SheetPanel > Input { width: 1fr; background: $panel; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("backspace,escape", "back", show=False),
@@ -43,6 +42,7 @@ class SheetPanel(Panel):
         self._words = ""
         self._afresh = True  # whether the next drawing forgets the scroll position and the cursor
         self._earlier: tuple[str, ...] = ()
+        self._drawn_for: tuple[object, ...] = ()
 
     def sheet(self, session: Session, selected: str, words: str, width: int) -> Sheet:
         """A LabError is shown in place of the sheet."""
@@ -58,9 +58,8 @@ class SheetPanel(Panel):
             max_length=MAX_QUERY_CHARS,
             compact=True,
         )
-        self.hint = Static(markup=False)
-        self.box.display, self.hint.display = bool(self.PLACEHOLDER), False
-        yield from (self.box, self.view, self.hint)
+        self.box.display = bool(self.PLACEHOLDER)
+        yield from (self.box, self.view)
 
     def show(self, session: Session, selected: str) -> None:
         self._shown = session, selected
@@ -71,6 +70,10 @@ class SheetPanel(Panel):
         if self._shown is None or not self.view.size:
             return  # it is drawn as soon as it has a size
         session, selected = self._shown
+        wanted = (session.world, selected, self.view.room)  # a rewind makes a new world
+        if self.view.is_held and wanted == self._drawn_for and not self._afresh:
+            return
+        self._drawn_for = wanted
         try:
             sheet = self.sheet(session, selected, self._words, self.view.room)
         except LabError as error:
@@ -85,10 +88,13 @@ class SheetPanel(Panel):
 
     def _ask(self, words: str) -> None:
         self._words = self.box.value = words
-        self.hint.display = False
+        self.post_message(SheetView.Pointed(""))
         self._draw(afresh=True)
 
     def on_sheet_view_resized(self) -> None:
+        self._draw()
+
+    def on_sheet_view_released(self) -> None:
         self._draw()
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -101,10 +107,6 @@ class SheetPanel(Panel):
         event.stop()
         self.view.focus()
 
-    def on_sheet_view_pointed(self, event: SheetView.Pointed) -> None:
-        self.hint.update(event.hint)
-        self.hint.display = bool(event.hint)
-
     def on_sheet_view_chosen(self, event: SheetView.Chosen) -> None:
         row = event.row
         if row.opens == BACK:
@@ -113,6 +115,7 @@ class SheetPanel(Panel):
             self._earlier += (self._words,)
             self._ask(row.opens)
         elif row.runs:
+            self._drawn_for = ()  # even a held feed shows what comes of it
             self.post_message(RunLine(row.runs))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

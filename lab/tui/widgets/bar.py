@@ -39,6 +39,7 @@ class Bar(Widget):
         self._left: Sequence[Label] = ()
         self._right: Sequence[Label] = ()
         self.targets: dict[str, range] = {}  # the columns of each action
+        self._pressed: Label | None = None
 
     def show(self, left: Sequence[Label], right: Sequence[Label] = ()) -> None:
         if (left, right) != (self._left, self._right):
@@ -60,10 +61,13 @@ class Bar(Widget):
         return row
 
     def on_click(self, event: events.Click) -> None:
+        """Quick clicks repeat a label, but do not press what has taken its place."""
         x = event.get_content_offset_capture(self).x
-        for action, columns in self.targets.items():
-            if action and x in columns:
-                self.post_message(Pressed(action))
+        for label in (*self._left, *self._right):
+            is_meant = event.chain == 1 or label == self._pressed
+            if label.action and is_meant and x in self.targets.get(label.action, ()):
+                self._pressed = label
+                self.post_message(Pressed(label.action))
 
 
 def _width_of(labels: Sequence[Label]) -> int:

@@ -10,12 +10,13 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from lab.explain.wrapping import rows_of
+from lab.i18n import _
 from lab.tui import palette
 from lab.views.sheet import Row, Sheet, Span, Tone
 
@@ -28,6 +29,7 @@ STYLES: dict[Tone, Style] = {
     "bad": Style(color=palette.BAD),
 }
 CURSOR = Style(reverse=True)
+NOTICE = Style(color=palette.ACCENT, bold=True)
 FAR = 10**6
 
 
@@ -58,6 +60,9 @@ class SheetView(ScrollView, can_focus=True):
     class Resized(Message):
         pass
 
+    class Released(Message):
+        """A feed that was held is at its end again."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[Row] = []
@@ -71,6 +76,11 @@ class SheetView(ScrollView, can_focus=True):
         """Space is left for the scroll bar, so that its coming and going moves nothing."""
         return max(self.size.width - 1, 1)
 
+    @property
+    def is_held(self) -> bool:
+        """Whether it is a feed whose reader has gone back from the newest rows."""
+        return self._is_feed and not self._at_end
+
     def display_sheet(
         self, sheet: Sheet, colours: dict[str, str], *, is_feed: bool, afresh: bool
     ) -> None:
@@ -82,13 +92,19 @@ class SheetView(ScrollView, can_focus=True):
         widest = max((cell_len(line.text) for line in self.lines), default=0)
         self.virtual_size = Size(widest, len(self.lines))
         was_at, self.cursor = self.cursor, self._find(pointed)
+        # At once: a scroll that waited for the next repaint could land on another sheet.
         if follows:
-            self.scroll_end(animate=False, x_axis=False)
+            self._show_row(self.max_scroll_y)
+            self._at_end = True
         elif afresh:
-            self.scroll_to(0, 0, animate=False)
-        elif was_at is not None and self.cursor is not None and was_at != self.cursor:
-            self.scroll_relative(y=self.cursor - was_at, animate=False, immediate=True)
+            self.scroll_to(0, 0, animate=False, immediate=True, force=True)
+        elif was_at is not None and self.cursor is not None:
+            self._show_row(self.scroll_offset.y + self.cursor - was_at)
+            self._at_end = self.scroll_offset.y >= self.max_scroll_y
         self.refresh()
+
+    def _show_row(self, row: int) -> None:
+        self.scroll_to(y=row, animate=False, immediate=True, force=True)
 
     def point_at(self, opens: str) -> None:
         self._point(self._find(Row(opens=opens)))
@@ -118,8 +134,14 @@ class SheetView(ScrollView, can_focus=True):
         is_title = y == 0 and self._is_feed and self.lines and not self.lines[0].is_prose
         return 0 if is_title else y + self.scroll_offset.y
 
+    def _is_notice(self, y: int) -> bool:
+        return self.is_held and y == self.size.height - 1 > 1
+
     def render_line(self, y: int) -> Strip:
         index, base, width = self._index_at(y), self.rich_style, self.size.width
+        if self._is_notice(y):
+            notice = Segment(_("▼ Held still. Go to the newest"), base + NOTICE)
+            return Strip([notice]).crop_extend(0, width, base)
         if index >= len(self.lines):
             return Strip.blank(width, base)
         spans = self.lines[index].spans
@@ -138,9 +160,9 @@ class SheetView(ScrollView, can_focus=True):
     def _point(self, index: int | None) -> None:
         self.cursor = index
         if index is not None:
-            above = min(index, self._is_feed)  # the titles cover the top line
-            region = Region(self.scroll_offset.x, index - above, 1, 1 + above)
-            self.call_after_refresh(self.scroll_to_region, region, animate=False, immediate=True)
+            covered = int(self._is_feed)  # by the titles at the top, and the notice at the bottom
+            lowest = index + covered + 1 - self.size.height
+            self._show_row(max(min(self.scroll_offset.y, index - covered), lowest))
         self.post_message(self.Pointed("" if index is None else self.lines[index].hint))
         self.refresh()
 
@@ -163,15 +185,20 @@ class SheetView(ScrollView, can_focus=True):
 
     def action_end(self) -> None:
         self._point(None)
-        self.scroll_end(animate=False, x_axis=False)
+        self._show_row(self.max_scroll_y)
 
     def action_choose(self) -> None:
         if self.cursor is not None:
             self.post_message(self.Chosen(self.lines[self.cursor]))
 
     def on_click(self, event: events.Click) -> None:
+        """The second half of a double click would land on whatever the first has opened."""
         offset = event.get_content_offset(self)
-        if offset is not None and (index := self._index_at(offset.y)) < len(self.lines):
+        if offset is None or event.chain > 1:
+            return
+        if self._is_notice(offset.y):
+            self.action_end()
+        elif (index := self._index_at(offset.y)) < len(self.lines):
             self._point(index)
             self.action_choose()
 
@@ -186,7 +213,12 @@ class SheetView(ScrollView, can_focus=True):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        self._at_end = new_value >= self.max_scroll_y
+        was_held, self._at_end = self.is_held, new_value >= self.max_scroll_y
+        if was_held and self._at_end:
+            self.post_message(self.Released())
+
+    def watch_show_vertical_scrollbar(self) -> None:
+        self.vertical_scrollbar.position = self.scroll_y  # Textual does not, while it is hidden
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -194,6 +226,9 @@ class SheetView(ScrollView, can_focus=True):
     def on_show(self) -> None:
         """A hidden view has no size, and coming back at the old one is no resize to Textual."""
         self.post_message(self.Resized())
+
+    def on_hide(self) -> None:
+        self.post_message(self.Pointed(""))
 
     def on_focus(self) -> None:
         self.refresh()

@@ -112,7 +112,7 @@ class Page(TextLog, can_focus=True):
         self.show_row(0)
 
     def on_click(self, event: events.Click) -> None:
-        if line := event.style.meta.get("line"):
+        if event.chain == 1 and (line := event.style.meta.get("line")):
             self.post_message(RunLine(line))
 
 

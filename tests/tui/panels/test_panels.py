@@ -2,22 +2,13 @@ from typing import get_args
 
 from rich.cells import cell_len
 
-from lab.console.history.session import Session
 from lab.course.panel_names import PanelName
-from lab.topology.setup import Setup
 from lab.tui.panels.sheet_panel import SheetPanel
 from lab.tui.panels.tab_order import PANELS, TITLES
-from tests.tui.screen_kit import lab, on_screen
+from tests.tui.screen_kit import after, lab, on_screen
 
 NAMES = [panel.NAME for panel in PANELS if issubclass(panel, SheetPanel)]
 LOSS = (":cut 7000 7003", "SET bar 1", ":kill 7000", ":until promoted", ":run 10ms")
-
-
-def after(*lines, **setup):
-    session = Session(Setup(**setup))
-    for line in lines:
-        session.run(line)
-    return session
 
 
 async def open_panel(user, name):
