@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
@@ -16,6 +16,7 @@ from lab.console.history.recording import Entry, is_signature
 from lab.console.history.scripts import run_script
 from lab.console.history.session import Result, Session
 from lab.console.lines import seconds
+from lab.console.verbs.gossip import Following
 from lab.errors import LabError
 from lab.explain.commentary import commentary
 from lab.files import read_lines
@@ -24,6 +25,9 @@ from lab.node.profiles import Rules
 from lab.protocol.display import printable
 from lab.sim.world import World
 from lab.topology.setup import Setup
+
+if TYPE_CHECKING:
+    from lab.explain.story.beats import Beat
 
 
 @with_setup
@@ -104,12 +108,38 @@ def as_object(result: Result) -> dict[str, object]:
         | ({"subject": event.subject} if event.subject else {})
         for event in result.events
     ]
-    found = {"input": result.input, "output": result.output, "now_ms": result.now_ms}
-    return found | {"events": events} | ({"notes": result.notes} if result.notes else {})
+    found: dict[str, object] = {
+        "input": result.input,
+        "output": result.output,
+        "now_ms": result.now_ms,
+    }
+    found |= {"events": events} | ({"notes": result.notes} if result.notes else {})
+    if result.story is not None:
+        found["story"] = [_beat_object(beat) for beat in result.story]
+    if result.following:
+        found["rumour"] = _rumour_object(result.following)
+    return found
+
+
+def _beat_object(beat: Beat) -> dict[str, object]:
+    sent = beat.sent
+    packet = {"type": sent.type, "from": sent.source, "to": sent.target} if sent else {}
+    return {"at_ms": beat.at_ms, **packet, "text": beat.text}
+
+
+def _rumour_object(following: Following) -> dict[str, object]:
+    rumour = following.rumour
+    knows = [
+        {"node": knower.node, "at_ms": knower.at_ms, "from": knower.teller}
+        for knower in (rumour.knows if rumour else ())
+    ]
+    return {"about": following.about or None, "knows": knows} | (
+        {"topic": rumour.topic} if rumour else {}
+    )
 
 
 def as_text(world: World, result: Result) -> str:
     notes = [f"# {line}" for note in result.notes for line in note.split("\n")]
     lines = [f"> {result.input}", *result.output.splitlines(), *notes]
-    lines += [f"# {line}" for line in commentary(world, result.events)]
+    lines += [f"# {line}" for line in commentary(world, result.events, result.story)]
     return "\n".join(map(printable, lines))

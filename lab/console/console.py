@@ -11,7 +11,7 @@ from lab.clients.policy import Policy
 from lab.clients.simple import SimpleClient
 from lab.clients.smart import SmartClient
 from lab.console.task import Task
-from lab.explain.story.mark import Mark
+from lab.explain.story.mark import Focus, Mark
 from lab.protocol.display import format_reply
 from lab.protocol.messages import Address
 from lab.sim.world import World
@@ -30,9 +30,9 @@ class Console:
         self.background: list[Task] = []
         self.asking: Task | None = None  # the tool whose question the next line answers
         self.last_exchange: Exchange | None = None  # None if the last line was not a command
-        self.line_began = Mark.of(world)
-        self.is_stepping = False  # whether that line is one that tells its story
         self.latest_exchange: Exchange | None = None  # however many other lines came after it
+        self.line_began = Mark.of(world)
+        self.focus: Focus | None = None  # of the last line, if it is one that tells its story
         running = (server.address for server in world.servers.values() if server.process)
         address = next(running, Address(LOOPBACK, world.setup.first_port))
         machine = world.client_machine()

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from lab.clients.exchange import Exchange
+from lab.explain.story.mark import Focus
 
 FOR_EVER_MS = 2**62
 
@@ -34,7 +35,7 @@ class Outcome:
 class Task:
     deadline_ms = 0  # Unix time at which to stop waiting
     ends_early = True  # false spares asking `is_done` after every step
-    tells_story = False  # whether its result says what was sent meanwhile, and what was learned
+    focus: Focus | None = None  # if its result tells what was sent meanwhile, and what was learned
 
     @property
     def pickles(self) -> bool:

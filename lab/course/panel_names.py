@@ -6,5 +6,5 @@ The screen knows each panel by its name here, and a panel's title is free to cha
 from typing import Literal
 
 PanelName = Literal[
-    "route", "events", "beliefs", "packets", "sequence", "keys", "ledger", "logs", "node"
+    "route", "story", "events", "beliefs", "packets", "sequence", "keys", "ledger", "logs", "node"
 ]

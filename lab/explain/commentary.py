@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lab.explain import phrasing
 from lab.explain.sentences import is_notable, sentence
@@ -12,12 +13,31 @@ from lab.i18n import _
 from lab.protocol.events import Event
 from lab.sim.world import World
 
+if TYPE_CHECKING:
+    from lab.explain.story.beats import Beat
+
 MAX_LINES = 16
 ECHO_MS = 2000
 
 
-def commentary(world: World, events: Iterable[Event]) -> list[str]:
-    """The line itself says what the user did. Nodes that do the same thing share a line."""
+def story_lines(story: Iterable[Beat]) -> list[str]:
+    lines = []
+    for beat in story:
+        time = f"{beat.at_ms / 1000:.3f} s " if beat.has_moment else ""
+        first, *rest = (phrase.text for phrase in beat.phrases)
+        lines += [time + first, *(" " * len(time) + text for text in rest)]
+    return lines
+
+
+def commentary(
+    world: World, events: Iterable[Event], story: Iterable[Beat] | None = None
+) -> list[str]:
+    """The line's story, if it tells one. Otherwise its notable events, without what the user did.
+
+    Nodes that do the same thing share a line.
+    """
+    if story is not None:
+        return story_lines(story)
     groups: list[list[Event]] = []
     latest: dict[tuple[str, str, str], list[Event]] = {}
     for event in events:

@@ -23,6 +23,11 @@ class Clock:
         """Since the start of the run."""
         return self.now_ms - self.origin_ms
 
+    @property
+    def is_mid_moment(self) -> bool:
+        """Whether more is due in this same millisecond."""
+        return bool(self._queue) and self._queue[0][0] <= self.now_ms
+
     def call_at(self, at_ms: int, callback: Callable[..., object], *args: object) -> None:
         self.steps += 1
         heappush(self._queue, (at_ms, self.steps, callback, args))

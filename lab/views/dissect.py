@@ -9,7 +9,7 @@ from itertools import groupby, zip_longest
 from rich.cells import cell_len
 
 from lab.errors import LabError
-from lab.explain import phrasing
+from lab.explain import packet_names, phrasing
 from lab.explain.cells import clip
 from lab.i18n import _
 from lab.protocol import bus_codec
@@ -56,7 +56,7 @@ def dissect(world: World, word: str, width: int) -> Sheet:
     payload = packet.payload
     title = _("Packet {number}: {type} from {source} to {target}").format(
         number=number,
-        type=payload.type.name if isinstance(payload, Message) else packet_summary.type_of(payload),
+        type=payload.type.name if isinstance(payload, Message) else packet_names.type_of(payload),
         source=short_name(world, packet.source),
         target=short_name(world, packet.target),
     )
@@ -90,7 +90,7 @@ def _in_brief(world: World, payload: object, size_bytes: int) -> str:
     says = packet_summary.gist(world, payload)
     if isinstance(payload, Message) and isinstance(payload.body, Gossip) and payload.body.entries:
         nodes = [
-            packet_summary.name_of(world, node_id) + f" ({flags.failure})" * bool(flags.failing)
+            packet_names.name_of(world, node_id) + f" ({flags.failure})" * bool(flags.failing)
             for node_id, flags, *_rest in payload.body.entries
         ]
         says = _("tells of {nodes}").format(nodes=", ".join(nodes))
@@ -145,7 +145,7 @@ def _field_rows(world: World, data: bytes, fields: list[Field], width: int) -> I
             yield Row([Span(prefix, "strong")])
         value = field.value
         if value in world.fleet.homes:
-            value = f"{value[:6]}… ({packet_summary.name_of(world, value)})"
+            value = f"{value[:6]}… ({packet_names.name_of(world, value)})"
         named = Field(field.offset, field.size, name and name.ljust(NAME_WIDTH + 1), value)
         lay_out = _side_by_side if width >= SIDE_BY_SIDE_WIDTH else _stacked
         yield from lay_out(named, data[field.offset : field.offset + field.size], width)

@@ -7,41 +7,21 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lab.explain import phrasing
+from lab.explain.packet_names import name_of, type_of
 from lab.i18n import N_, _
 from lab.protocol.bus_codec import wire_size
 from lab.protocol.display import format_reply, printable
-from lab.protocol.host import Answer, Closed, CommandRequest, Connected
-from lab.protocol.messages import Claim, Failure, Gossip, Message, MessageType, Publication
+from lab.protocol.host import Answer, CommandRequest
+from lab.protocol.messages import Claim, Failure, Gossip, Message, Publication
 from lab.protocol.replies import Argv, Error, Reply, Status
-from lab.protocol.stream import Ack, Chunk, Continue, FullSync, KeepAlive, SyncRequest
-from lab.sim.names import short_name
+from lab.protocol.stream import Ack, Chunk, Continue, FullSync, SyncRequest
 from lab.sim.network.packets import Packet
-from lab.sim.network.tcp import Dial
 from lab.sim.world import World
 
 RATE_WINDOW_MS = 10_000
 WORDS_SHOWN = 8
 BYTES_SHOWN = 60
 NO_PACKETS = N_("No packet has arrived yet. Try :step, :round, or SET foo bar.")
-
-BUS_TYPES = {kind: kind.name for kind in MessageType} | {
-    MessageType.FAILOVER_AUTH_REQUEST: "VOTE?",
-    MessageType.FAILOVER_AUTH_ACK: "VOTE",
-}
-OTHER_TYPES: dict[type, str] = {
-    CommandRequest: "COMMAND",
-    Answer: "REPLY",
-    SyncRequest: "PSYNC",
-    Continue: "CONTINUE",
-    FullSync: "FULLRESYNC",
-    KeepAlive: "KEEPALIVE",
-    Chunk: "STREAM",
-    Ack: "ACK",
-    # These are seen only while they wait behind a cut.
-    Dial: "SYN",
-    Connected: "SYN-ACK",
-    Closed: "CLOSE",
-}
 
 
 class BusRate(NamedTuple):
@@ -86,10 +66,6 @@ def bus_rate(world: World) -> BusRate:
     return BusRate(now_ms - since_ms, count, sent, received)
 
 
-def type_of(payload: object) -> str:
-    return BUS_TYPES[payload.type] if type(payload) is Message else OTHER_TYPES[type(payload)]
-
-
 def is_routine(payload: object) -> bool:
     """What flows all the time in a healthy cluster."""
     return type_of(payload) in ("PING", "PONG", "ACK", "STREAM", "KEEPALIVE", "COMMAND", "REPLY")
@@ -97,10 +73,6 @@ def is_routine(payload: object) -> bool:
 
 def clock_text(world: World, unix_ms: int) -> str:
     return f"{(unix_ms - world.clock.origin_ms) / 1000:.3f}"
-
-
-def name_of(world: World, node_id: str) -> str:
-    return short_name(world, world.fleet.homes.get(node_id, node_id[:8]))
 
 
 def gist(world: World, payload: object) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from lab.errors import LabError
-from lab.explain import phrasing
+from lab.explain import packet_names, phrasing
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.protocol.host import Channel
@@ -39,9 +39,9 @@ NOTHING_HELD = N_("No packet is held. :hold A B holds a link, and :round lets so
 TYPE_WORDS = {
     **{
         name.lower(): name
-        for name in (*packet_summary.BUS_TYPES.values(), *packet_summary.OTHER_TYPES.values())
+        for name in (*packet_names.BUS_TYPES.values(), *packet_names.OTHER_TYPES.values())
     },
-    **{kind.name.lower(): packet_summary.BUS_TYPES[kind] for kind in MessageType},
+    **{kind.name.lower(): packet_names.BUS_TYPES[kind] for kind in MessageType},
 }
 
 
@@ -59,7 +59,7 @@ class Filter:
             return False
         if not (self.kinds or self.hidden):
             return True
-        kinds = (packet_summary.type_of(packet.payload), packet.channel)
+        kinds = (packet_names.type_of(packet.payload), packet.channel)
         if any(name in self.hidden for name in (*kinds, packet.source, packet.target)):
             return False
         return not self.kinds or any(kind in self.kinds for kind in kinds)
@@ -155,7 +155,7 @@ def held_sheet(world: World, held: list[Packet], limit: int) -> Sheet:
 def tone_of(packet: Packet) -> Tone:
     if packet_summary.is_routine(packet.payload):
         return ""
-    return "bad" if packet_summary.type_of(packet.payload) == "FAIL" else "warn"
+    return "bad" if packet_names.type_of(packet.payload) == "FAIL" else "warn"
 
 
 def _cells(world: World, packet: Packet, at_ms: int) -> list[Cell]:
@@ -163,7 +163,7 @@ def _cells(world: World, packet: Packet, at_ms: int) -> list[Cell]:
         packet_summary.clock_text(world, at_ms),
         node_span(world, packet.source),
         node_span(world, packet.target, "→ "),
-        Span(packet_summary.type_of(packet.payload), tone_of(packet)),
+        Span(packet_names.type_of(packet.payload), tone_of(packet)),
         packet_summary.gist(world, packet.payload),
     ]
 

@@ -14,6 +14,7 @@ from itertools import groupby, islice, takewhile
 
 from rich.cells import cell_len
 
+from lab.explain import packet_names
 from lab.explain.cells import pad
 from lab.explain.sentences import is_notable, sentence
 from lab.explain.wrapping import rows_of
@@ -59,7 +60,7 @@ class DiagramLine:
             mine, theirs = self.packets[0], earlier.packets[0]
             alike = (
                 (mine.source, self.at_ms) == (theirs.source, earlier.at_ms)
-                and packet_summary.type_of(mine.payload) == packet_summary.type_of(theirs.payload)
+                and packet_names.type_of(mine.payload) == packet_names.type_of(theirs.payload)
                 and all(packet.target != theirs.target for packet in self.packets)
             )
         elif self.events and earlier.events:
@@ -208,7 +209,7 @@ class Diagram:
 
     def _arrow(self, step: DiagramLine, time: str) -> Sheet:
         packet = step.packets[0]
-        name, tone = packet_summary.type_of(packet.payload), tone_of(packet)
+        name, tone = packet_names.type_of(packet.payload), tone_of(packet)
         gist = packet_summary.gist(self.world, packet.payload)
         start, ends = self.x[packet.source], [self.x[each.target] for each in step.packets]
         left, right = min(start, *ends), max(start, *ends)

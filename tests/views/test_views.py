@@ -8,6 +8,7 @@ from rich.cells import cell_len
 
 from lab.console.history.session import Session
 from lab.errors import LabError
+from lab.explain import packet_names
 from lab.explain.cells import clip
 from lab.protocol import bus_codec
 from lab.protocol.events import Kind
@@ -164,7 +165,7 @@ def unfolded(words):
 def test_an_opened_packet_shows_every_byte(session, run):
     run("MULTI", "SET bar 1", "INCR bar", "EXEC", *FAILOVER)
     kinds = {
-        packet_summary.type_of(p.payload): (n, p.payload)
+        packet_names.type_of(p.payload): (n, p.payload)
         for n, p in packet_summary.newest_first(session.world)
     }
     for name in ("PING", "FAIL", "VOTE?", "STREAM"):

@@ -8,6 +8,7 @@ from lab.console.history.timeline import Result, Running, Timeline
 from lab.console.history.verb_table import VERBS
 from lab.console.lines import is_shell_line, tidy
 from lab.console.task import FOR_EVER_MS
+from lab.console.verbs.gossip import Following
 from lab.console.verbs.verb import Scope
 from lab.errors import LabError
 from lab.i18n import _
@@ -35,7 +36,7 @@ class Session(Timeline):
 
         if self.following:
             return rumour.find(self.world, self.following)
-        return rumour.fresh(self.world) if self.console.is_stepping else None
+        return rumour.fresh(self.world) if self.console.focus else None
 
     @property
     def awaits_more(self) -> bool:
@@ -65,5 +66,8 @@ class Session(Timeline):
                 raise LabError(_("Time cannot go back while real clients are being served."))
             if verb.scope is not Scope.ACTS:
                 output = verb.handler(self.console if verb.scope is Scope.LOOKS else self, *words)
+                if isinstance(output, Following):
+                    self.following = output.rumour.key if output.rumour else None
+                    return Result(line, output.output, self.world.now_ms, following=output)
                 return Result(line, output, self.world.now_ms)
         return self.act(line)

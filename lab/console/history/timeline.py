@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from lab.clients.exchange import Exchange
 from lab.console.console import Console
@@ -20,6 +20,7 @@ from lab.console.history.recording import Entry, Recording, Shown
 from lab.console.interpreter import start_line
 from lab.console.task import FOR_EVER_MS, Finished, Outcome, Task
 from lab.console.verbs.clock import Elapse
+from lab.console.verbs.gossip import Following
 from lab.console.verbs.verb import VerbTable
 from lab.errors import LabError
 from lab.explain.story.mark import Mark
@@ -29,6 +30,9 @@ from lab.protocol.events import Event
 from lab.sim.start.formation import form
 from lab.sim.world import World
 from lab.topology.setup import Setup
+
+if TYPE_CHECKING:
+    from lab.explain.story.beats import Beat
 
 SLICE_MS = 1000  # how often a long line looks up to take a checkpoint
 PLAYING = ""  # the line of the time that passes while the screen plays
@@ -44,6 +48,8 @@ class Result:
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     exchange: Exchange | None = None
+    story: list[Beat] | None = None  # of a line that tells one
+    following: Following | None = None  # from `:rumour`
 
 
 @dataclass
@@ -126,6 +132,10 @@ class Timeline:
     def finish(self) -> Result:
         """Conclude the running line, whether or not it is over, and add it to the history."""
         entry, result = self._conclude()
+        if self.console.focus:
+            from lab.explain.story.telling import tell  # `lab run` must start quickly
+
+            result.story = tell(self.world, self.console.line_began, self.console.focus)
         self.entries.append(entry)
         self._shown_chars += sum(map(len, entry.shown or ()))
         return result
@@ -235,7 +245,7 @@ class Timeline:
     def _start(self, line: str) -> Running:
         world, began = self.world, Mark.of(self.world)
         task = start_line(self.console, self.verbs, line) if line else Elapse(world, FOR_EVER_MS)
-        self.console.line_began, self.console.is_stepping = began, task.tells_story
+        self.console.line_began, self.console.focus = began, task.focus
         self.running = Running(line, task, world.now_ms, began.last_event)
         return self.running
 

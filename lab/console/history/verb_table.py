@@ -9,6 +9,7 @@ from lab.console.verbs import (
     clients,
     clock,
     faults,
+    gossip,
     guide,
     ledger,
     views,
@@ -28,6 +29,7 @@ VERBS = VerbTable(
     [
         *clients.VERBS,
         *clock.VERBS,
+        *gossip.VERBS,
         *faults.VERBS,
         help_,
         *travel.VERBS,

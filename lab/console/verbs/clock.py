@@ -11,7 +11,7 @@ from lab.console.task import Outcome, Task
 from lab.console.verbs.verb import verb
 from lab.errors import LabError
 from lab.i18n import N_, _
-from lab.protocol.events import Kind
+from lab.protocol.events import Event, Kind
 from lab.sim import names
 from lab.sim.world import World
 
@@ -19,6 +19,28 @@ ROUND_MS = 1000
 MIN_SEARCH_MS = 120_000
 SEARCH_TIMEOUTS = 10
 MAX_STEPS = 100_000
+
+# Saved sessions hold `:news` lines, so where it stops must never change.
+MIN_NEWS_SEARCH_MS = 10_000
+NEWS_SEARCH_TIMEOUTS = 5  # an election that has expired is tried again within four
+NODES_PER_ECHO = 6
+NEVER_NEWS = frozenset(
+    ["redirect", "refused", "report_withdrawn", "slot_opened", "slot_closed", "keys_migrated"]
+)
+ECHOES = frozenset(
+    [
+        "pfail",
+        "pfail_cleared",
+        "report",
+        "fail_cleared",
+        "discovered",
+        "forgotten",
+        "slots_learned",
+        "address_changed",
+        "cluster_down",
+        "cluster_ok",
+    ]
+)
 
 EVENT_ALIASES = {
     "failover": "promoted",
@@ -49,11 +71,11 @@ class Elapse(Task):
 
 
 class Rounds(Elapse):
-    tells_story = True
+    focus = "time"
 
 
 class Stepping(Task):
-    tells_story = True
+    focus = "packets"
 
     def __init__(self, world: World, count: int) -> None:
         self.world = world
@@ -71,6 +93,44 @@ class Stepping(Task):
 
     def conclude(self) -> Outcome:
         return Outcome(_time_now(self.world))
+
+
+class NextNews(Task):
+    """Stops at the end of the millisecond, so that a broadcast is seen to reach all at once.
+
+    An echo is what every node does in turn. A large cluster waits for several, or for a round.
+    """
+
+    focus = "news"
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        limit_ms = max(MIN_NEWS_SEARCH_MS, NEWS_SEARCH_TIMEOUTS * world.setup.node_timeout_ms)
+        self.deadline_ms = world.clock.now_ms + limit_ms
+        self._last_event = world.journal.last_id
+        self._echoes_left = max(len(world.servers) // NODES_PER_ECHO, 1)
+        self._first_news_ms: int | None = None
+
+    def is_done(self) -> bool:
+        world = self.world
+        if world.journal.last_id > self._last_event:
+            for event in filter(_is_news, world.journal.since(self._last_event)):
+                self._echoes_left = self._echoes_left - 1 if event.kind in ECHOES else 0
+                if self._first_news_ms is None:
+                    self._first_news_ms = event.at_ms
+            self._last_event = world.journal.last_id
+        if self._first_news_ms is None or world.clock.is_mid_moment:
+            return False
+        return self._echoes_left <= 0 or world.now_ms >= self._first_news_ms + ROUND_MS
+
+    def conclude(self) -> Outcome:
+        return Outcome(_time_now(self.world))
+
+
+def _is_news(event: Event) -> bool:
+    if event.kind is Kind.REPORT:  # a node hears the same from every master
+        return event.facts.get("reports") == 1
+    return event.kind in FIRST_KINDS and event.kind not in NEVER_NEWS
 
 
 class Until(Task):
@@ -101,6 +161,11 @@ def round_(console: Console, count: str = "1") -> Task:
     return Rounds(console.world, read_count(count, MAX_DURATION_MS // ROUND_MS) * ROUND_MS)
 
 
+@verb(":news", N_("Advance until a node learns or decides something, and tell how."))
+def news(console: Console) -> Task:
+    return NextNews(console.world)
+
+
 @verb(":run TIME", N_("Advance by a length of time, such as 200ms, 5s, 2m or 1h."))
 def run(console: Console, duration: str, unit: str = "") -> Task:
     return Elapse(console.world, read_duration(duration + unit))
@@ -124,4 +189,4 @@ def until(console: Console, event: str, node: str = "") -> Task:
     return Until(world, read_kind(event), node and names.find_server(world, node).name)
 
 
-VERBS = (step, round_, run, until)
+VERBS = (step, round_, news, run, until)

@@ -16,7 +16,7 @@ from lab.console.lines import read_duration
 from lab.console.verbs.faults import cut
 from lab.console.verbs.verb import Scope, verb
 from lab.errors import LabError
-from lab.explain import phrasing
+from lab.explain import packet_names, phrasing
 from lab.i18n import N_, _
 from lab.sim import names
 from lab.sim.network.packets import Packet
@@ -150,7 +150,7 @@ def release(console: Console, source: str = "", target: str = "") -> str:
     assert released
     number = world.network.packets_delivered
     payload = released.payload
-    name = f"{packet_summary.type_of(payload)} {packet_summary.gist(world, payload)}".strip()
+    name = f"{packet_names.type_of(payload)} {packet_summary.gist(world, payload)}".strip()
     return _(
         "Released {packet} from {source} to {target}, held for {time}. Waiting: {count}."
     ).format(

@@ -119,7 +119,7 @@ class Conversation:
 
     def _show(self, results: Iterable[Result], echo: bool = True) -> None:
         for result in results:
-            events = commentary(self.player.session.world, result.events)
+            events = commentary(self.player.session.world, result.events, result.story)
             lines = [f"> {result.input}" * echo, result.output, *result.notes, *events]
             self._say("\n".join(filter(None, lines)))
 

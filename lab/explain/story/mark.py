@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lab.sim.world import World
+
+# What a line's story is after: every packet, the news of a length of time, or the next news.
+Focus = Literal["packets", "time", "news"]
 
 
 class Mark(NamedTuple):

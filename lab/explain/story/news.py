@@ -38,11 +38,18 @@ def is_stale(event: Event) -> bool:
     return event.kind is Kind.REPORT and "verdict" not in event.facts
 
 
-def learned_from(world: World, packet: Packet) -> list[Event]:
-    message, events = packet.payload, world.journal.events
+def delivery_of(packet: Packet) -> Delivery | None:
+    """As an event would name it. None off the bus."""
+    message = packet.payload
     if type(message) is not Message:
+        return None
+    return Delivery(packet.source, message.type.name, message.occasion, packet.sent_ms)
+
+
+def learned_from(world: World, packet: Packet) -> list[Event]:
+    via, events = delivery_of(packet), world.journal.events
+    if via is None:
         return []
-    via = Delivery(packet.source, message.type.name, message.occasion, packet.sent_ms)
     at_ms, when = packet.arrived_ms - world.clock.origin_ms, attrgetter("at_ms")
     then = events[bisect_left(events, at_ms, key=when) : bisect_right(events, at_ms, key=when)]
     return [e for e in then if e.via == via and e.node == packet.target and not is_stale(e)]

@@ -36,6 +36,15 @@ LABELS = {
     Topic.FAILED: N_("{node} has failed"),
     Topic.OWNER: N_("{node} owns {slots}"),
 }
+TOPICS = {
+    Kind.MET: Topic.NEW,
+    Kind.DISCOVERED: Topic.NEW,
+    Kind.PFAIL: Topic.SILENT,
+    Kind.REPORT: Topic.SILENT,
+    Kind.FAIL: Topic.FAILED,
+    Kind.FAIL_LEARNED: Topic.FAILED,
+    Kind.SLOTS_LEARNED: Topic.OWNER,
+}
 
 
 class Knower(NamedTuple):
@@ -79,6 +88,13 @@ def latest(world: World, about: str = "", topic: Topic | None = None) -> Rumour 
     keys = reversed(_mill_of(world.journal).spreads)
     key = next((k for k in keys if about in ("", k.about) and topic in (None, k.topic)), None)
     return find(world, key) if key else None
+
+
+def topic_of(event: Event) -> tuple[Topic, str] | None:
+    """The rumour that an event may be a part of, and the node that it is about."""
+    if event.kind is Kind.PROMOTED:
+        return Topic.OWNER, event.node
+    return (TOPICS[event.kind], event.subject) if event.kind in TOPICS else None
 
 
 def fresh(world: World) -> Rumour | None:

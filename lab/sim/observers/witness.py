@@ -50,8 +50,8 @@ class NodeWitness:
         node, via = server.node, None
         if node and node.in_hand:
             via = self._delivery(node.in_hand)
-            if type(about) is Peer:
-                facts |= self._circumstances(node, kind, about)
+        if node and type(about) is Peer:
+            facts |= self._circumstances(node, kind, about)
         event_id = self.journal.record(server.name, kind, subject, reason, causes, facts, via)
         self.hidden_causes.remember(event_id, server.name, kind, subject)
         if kind not in TOO_MANY_TO_MARK:
@@ -98,6 +98,8 @@ class NodeWitness:
             reports = (node.reports_on(about) or 0) + 1
             verdict = node.would_declare_fail(reports, suspects_it=about.flags.pfail)
             return {**verdict.facts, "reports": reports, "verdict": verdict.reason}
+        if kind is Kind.PFAIL:
+            return {"is_master": node.view.myself.flags.master}
         if kind is Kind.MET:
             nodes = (server.node for server in self.fleet.servers.values())
             views = (other.view for other in nodes if other and other is not node)

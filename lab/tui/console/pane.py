@@ -18,6 +18,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from lab.console.history.session import Result
+from lab.explain.story.beats import gist_of
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.tui.console.completion import hint
@@ -114,7 +115,8 @@ class ConsolePane(Vertical):
         self._may_cover_panels = not (from_tool or (exchange and keys_of(exchange.argv)))
         self.transcript.reads_from_top = not from_tool
         notes = [text for note in result.notes for text in _paragraphs(note, ACCENT)]
-        self.transcript.say(_paragraphs(result.output) + notes)
+        news = _paragraphs(gist_of(result.story or ()), DOUBT)
+        self.transcript.say(_paragraphs(result.output) + notes + news)
 
     def _notify(self, notice: Notice) -> None:
         """News takes no more room, and only an alarm interrupts a long reply."""

@@ -21,9 +21,15 @@ class Control(NamedTuple):
     need: int = 0
     moves_time: bool = False  # at will, which cannot be while real clients are connected
 
+    @property
+    def overrides_prompt(self) -> bool:
+        """The prompt would take these for selecting and cutting text."""
+        return "shift" in self.keys or "ctrl+x" in self.keys
+
 
 CONTROLS = (
     Control("ctrl+g,f5", "play", N_("Play or pause"), N_("play"), 9, True),
+    Control("ctrl+x", "line(':news')", N_("Go to the next news"), N_("news"), 9, True),
     Control("ctrl+s,f7", "line(':step')", N_("Step one packet or decision"), N_("step"), 8, True),
     Control("ctrl+r,f8", "line(':round')", N_("Run one gossip round"), N_("round"), 7, True),
     Control("ctrl+n,f9", "menu('until')", N_("Run until an event"), N_("until"), 2, True),

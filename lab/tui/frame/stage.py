@@ -19,12 +19,13 @@ from lab.tui.frame.tabs import Tabs
 from lab.tui.panels.event_log import EVENTS_READ, EventLog
 from lab.tui.panels.node import NodePanel
 from lab.tui.panels.route import RoutePanel
+from lab.tui.panels.story import StoryPanel
 from lab.tui.picture.topology import Outlook, Topology
 from lab.tui.playback.driver import Driver
 
 ROOMY_ROWS = 32
 CRAMPED_ROWS = 11  # of the stage. With fewer, a panel cannot spare a second row for the tabs
-EVENTS, ROUTE, NODE = EventLog.NAME, RoutePanel.NAME, NodePanel.NAME
+EVENTS, ROUTE, NODE, STORY = EventLog.NAME, RoutePanel.NAME, NodePanel.NAME, StoryPanel.NAME
 
 
 class Stage(Horizontal):
@@ -92,7 +93,7 @@ class Stage(Horizontal):
 
     def show_node(self, *, focus: bool) -> None:
         """Another panel may be showing the selected node in its own way, and is left in front."""
-        if focus or (self.front in (ROUTE, EVENTS) and not self.zoomed):
+        if focus or (self.front in (ROUTE, EVENTS, STORY) and not self.zoomed):
             self.bring_forward(NODE)
         if focus:
             self.call_after_refresh(self.tabs.focus_panel)
@@ -100,8 +101,10 @@ class Stage(Horizontal):
     def follow(self, result: Result) -> None:
         if result.exchange:
             self.route.exchange = result.exchange
-            if self.front in (EVENTS, NODE) and not self.zoomed:
+            if self.front in (EVENTS, NODE, STORY) and not self.zoomed:
                 self.bring_forward(ROUTE)
+        elif result.following or (result.story is not None and self.front in (ROUTE, EVENTS, NODE)):
+            self.bring_forward(STORY)
         elif result.events:
             self.follow_events()
 
@@ -131,5 +134,6 @@ class Stage(Horizontal):
         if self.front != EVENTS:
             self.tabs.bring_forward(self.front)
         self.set_class(self.front == EVENTS, "events-in-front")
-        self.event_log.display = self.front == EVENTS or not self._events_are_a_tab
+        is_beside = not self._events_are_a_tab and self.front != STORY  # which tells them itself
+        self.event_log.display = self.front == EVENTS or is_beside
         self.event_log.border_title = _(EventLog.TITLE)

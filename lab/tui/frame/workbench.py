@@ -46,8 +46,7 @@ PROGRESS_PERIOD_S = 0.15  # between redraws while a long line runs
 
 class Workbench(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
-        # The prompt would take Shift and an arrow for itself.
-        *(Binding(c.keys, c.action, priority="shift" in c.keys) for c in CONTROLS if c.keys),
+        *(Binding(c.keys, c.action, priority=c.overrides_prompt) for c in CONTROLS if c.keys),
         Binding("escape", "escape"),
         Binding("pageup", "page(-1)"),
         Binding("pagedown", "page(1)"),

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from lab.console.history.session import Session
+from lab.explain.packet_names import name_of
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.sim import names
 from lab.sim.world import World
 from lab.tui.panels.sheet_panel import SheetPanel
 from lab.views.examples import failover_ms, master_to_kill, node_to_start, run_line
-from lab.views.packet_summary import name_of
 from lab.views.server_log import timed_lines
 from lab.views.sheet import Row, Sheet, Span, Tone, node_span, prose
 

@@ -10,10 +10,12 @@ from lab.tui.panels.packets import PacketsPanel
 from lab.tui.panels.panel import Panel
 from lab.tui.panels.route import RoutePanel
 from lab.tui.panels.sequence import SequencePanel
+from lab.tui.panels.story import StoryPanel
 
 # In the order of their tabs. Each is made at the start, and mounted when it is first opened.
 PANELS: tuple[type[Panel], ...] = (
     RoutePanel,
+    StoryPanel,
     BeliefsPanel,
     PacketsPanel,
     SequencePanel,

@@ -15,7 +15,7 @@ from lab.clients.exchange import Exchange
 from lab.console.history.session import Result, Running, Session
 from lab.console.history.verb_table import VERBS
 from lab.console.lines import tidy
-from lab.console.verbs.clock import ROUND_MS, Until, round_, run, step, until
+from lab.console.verbs.clock import ROUND_MS, NextNews, Until, news, round_, run, step, until
 from lab.console.verbs.verb import Scope, Verb
 from lab.errors import LabError
 from lab.explain.sentences import sentence
@@ -31,7 +31,7 @@ LINE_SLICE_MS = 20
 SLICES_PER_FRAME = 50  # how finely playback looks out for an event to pause on
 LINGER_S = 1
 MOMENT_MS = 3  # a request, its answer and the decision that follows
-CLOCK_VERBS = (step, round_, run, until)  # each names a moment at which to stop
+CLOCK_VERBS = (step, round_, news, run, until)  # each names a moment at which to stop
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 5, 10, 60)
 
 
@@ -177,8 +177,8 @@ class Driver:
     def _finish(self) -> None:
         assert self.line
         line, self.line, world = self.line, None, self.session.world
-        longest_ms = MOMENT_MS if isinstance(line.task, Until) else ROUND_MS
         result = self.session.finish()
+        longest_ms = MOMENT_MS if isinstance(line.task, Until | NextNews) else ROUND_MS
         self.span = Span(
             min(world.now_ms - line.started_ms + 1, longest_ms),
             world.network.packets_delivered - self._packets_before,
