@@ -6,6 +6,7 @@ import pytest
 
 from lab.cli.run import as_object, as_text
 from lab.console.history.session import Session
+from lab.explain.story.beats import gist_of
 from lab.explain.story.news import news_on
 from lab.explain.story.telling import MAX_ROWS
 from lab.i18n import set_language
@@ -112,6 +113,12 @@ def test_twenty_presses_tell_how_the_others_found_out():
     firsts = [next(i for i, text in enumerate(presses) if point in text) for point in points]
     assert firsts == sorted(set(firsts))
     assert "You kill 7000" in presses[-1]
+
+
+def test_the_gist_of_a_moment_is_its_verdict_and_not_the_last_report():
+    story = play(":kill 7000", ":run 7135ms").run(":news").story
+    assert story[-1].text.count("7005 learns") == 1
+    assert gist_of(story) == "7004 marks 7000 FAIL: 2 of 3 masters agree."
 
 
 def test_news_stops_where_saved_sessions_expect():

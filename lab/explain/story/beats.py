@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lab.explain import phrasing
 from lab.explain.packet_names import BUS_TYPES, name_of, type_of
-from lab.explain.story.retelling import grouped, moral_of, names, retell
+from lab.explain.story.retelling import grouped, moral_of, names, rank_of, retell
 from lab.explain.story.scenes import Scene
 from lab.explain.story.wording import OPINIONS, OTHER_TRAFFIC, REASONS, Reason
 from lab.i18n import _, language
@@ -37,6 +36,7 @@ class Beat(NamedTuple):
     phrases: Sequence[Phrase]
     sent: Sent | None = None  # if it is about one packet
     events: Sequence[Event] = ()
+    gist: str = ""  # the weightiest of those, in a sentence
 
     @property
     def has_moment(self) -> bool:
@@ -57,15 +57,10 @@ def joined(sentences: Sequence[str]) -> str:
 
 
 def gist_of(story: Sequence[Beat]) -> str:
-    """Its weightiest sentence: the last piece of news that has a moral, or else the last."""
-    phrases = [phrase for beat in story for phrase in beat.phrases]
-    if phrases and phrases[0].role == "lull":  # whatever follows is old news
-        return phrases[0].text
-    pointed = [
-        one for one, other in pairwise(phrases) if (one.role, other.role) == ("news", "moral")
-    ]
-    news = pointed or [phrase for phrase in phrases if phrase.role == "news"]
-    return news[-1].text if news else ""
+    """Its weightiest sentence, if it has any news."""
+    if story and story[0].phrases[0].role == "lull":  # whatever follows is old news
+        return story[0].phrases[0].text
+    return min(story, key=lambda beat: rank_of(beat.events)).gist if story else ""
 
 
 def close_up(world: World, scene: Scene) -> Beat:
@@ -85,7 +80,7 @@ def close_up(world: World, scene: Scene) -> Beat:
         kinds = list(dict.fromkeys(event.kind for event in scene.events))
         outcome.insert(kinds.index(kind) + 1, Phrase("moral", text))
     phrases += outcome
-    return Beat(scene.at_ms, phrases, _sent(scene), scene.events)
+    return Beat(scene.at_ms, phrases, _sent(scene), scene.events, _gist(world, scene))
 
 
 def in_brief(world: World, scene: Scene) -> Beat:
@@ -97,7 +92,18 @@ def in_brief(world: World, scene: Scene) -> Beat:
         )
     elif scene.packet:
         text = joined([_("{sentence}.").format(sentence=_heading(world, scene)), text])
-    return Beat(scene.at_ms, [Phrase(outcome[0].role, text)], _sent(scene), scene.events)
+    return Beat(
+        scene.at_ms,
+        [Phrase(outcome[0].role, text)],
+        _sent(scene),
+        scene.events,
+        _gist(world, scene),
+    )
+
+
+def _gist(world: World, scene: Scene) -> str:
+    kinds = grouped(scene.events, lambda event: event.kind)
+    return retell(world, min(kinds, key=rank_of)) if kinds else ""
 
 
 def _reason(via: Delivery) -> Reason:
@@ -130,7 +136,7 @@ def _says(world: World, message: object, learned: Sequence[Event]) -> str:
             # Its account of itself is in every packet, and would only blur other news.
             is_relevant = not learned or any(e.kind is Kind.SLOTS_LEARNED for e in learned)
             itself = [_of_itself(world, message)] if is_relevant or not gossip.entries else []
-            return _("; ").join([*itself, *_of_others(world, gossip)])
+            return _("; ").join([*itself, *_of_others(world, gossip, learned)])
         case Failure(node_id):
             return _("{node} has failed").format(node=name_of(world, node_id))
         case Claim(node_id, _epoch, slots):
@@ -150,12 +156,20 @@ def _of_itself(world: World, message: Message) -> str:
     return _("I own no slots")
 
 
-def _of_others(world: World, gossip: Gossip) -> list[str]:
+def _of_others(world: World, gossip: Gossip, learned: Sequence[Event]) -> list[str]:
+    """In a long list, those that were news are named first."""
+    subjects = {event.subject for event in learned}
     nodes: dict[str, list[str]] = {opinion: [] for opinion in OPINIONS}
     for node_id, flags, *_rest in gossip.entries:
         nodes[flags.failure].append(world.fleet.homes.get(node_id, node_id[:8]))
     return [
-        _(OPINIONS[key]).format(nodes=names(world, some)) for key, some in nodes.items() if some
+        _(OPINIONS[key]).format(
+            nodes=phrasing.places(
+                world, sorted(some, key=lambda name: (name not in subjects, name))
+            )
+        )
+        for key, some in nodes.items()
+        if some
     ]
 
 

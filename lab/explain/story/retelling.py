@@ -17,6 +17,7 @@ from lab.protocol.slots import NO_SLOTS
 from lab.sim.world import World
 
 NAMES_LISTED = 5
+RANKS = {key.partition("/")[0]: rank for rank, key in enumerate(MORALS)}
 
 Item = TypeVar("Item")
 
@@ -29,33 +30,33 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list
     return list(groups.values())
 
 
-def names(world: World, addresses: Iterable[str]) -> str:
+def names(world: World, addresses: Iterable[str], most: int = NAMES_LISTED) -> str:
     distinct = sorted(set(addresses))
-    if len(distinct) > NAMES_LISTED:
+    if len(distinct) > most:
         return _("{count} nodes").format(count=len(distinct))
     return phrasing.places(world, distinct)
 
 
-def retell(world: World, events: Sequence[Event]) -> str:
+def retell(world: World, events: Sequence[Event], most_names: int = NAMES_LISTED) -> str:
     """With a full stop."""
-    return _("{sentence}.").format(sentence=_retell(world, events))
+    return _("{sentence}.").format(sentence=_retell(world, events, most_names))
 
 
-def _retell(world: World, events: Sequence[Event]) -> str:
+def _retell(world: World, events: Sequence[Event], most_names: int) -> str:
     first = events[0]
     nodes, subjects = [event.node for event in events], [event.subject for event in events]
     one_node, one_subject = len(set(nodes)) == 1, len(set(subjects)) == 1
     if one_subject and not one_node and first.kind in CHORUSES:
         slots = reduce(or_, (event.facts.get("slots", NO_SLOTS) for event in events))
         return _(CHORUSES[first.kind]).format(
-            nodes=names(world, nodes),
+            nodes=names(world, nodes, most_names),
             subject=phrasing.place(world, first.subject),
             tellers=names(world, (event.via.source for event in events if event.via)),
             slots=phrasing.slot_list(slots),
         )
     if one_node and not one_subject and first.kind in LISTS:
         node = phrasing.place(world, first.node)
-        return _(LISTS[first.kind]).format(node=node, subjects=names(world, subjects))
+        return _(LISTS[first.kind]).format(node=node, subjects=names(world, subjects, most_names))
     text = _one(world, first)
     if len(events) == 1:
         return text
@@ -67,6 +68,11 @@ def _one(world: World, event: Event) -> str:
         text = _("{node} learns that master {reporter} suspects {subject}")
         return text.format_map(fields_of(world, event))
     return sentence(world, event)
+
+
+def rank_of(events: Iterable[Event]) -> int:
+    """The lower, the more the weightiest of them matters to the story."""
+    return min((RANKS.get(event.kind, len(MORALS)) for event in events), default=len(MORALS) + 1)
 
 
 def moral_of(world: World, events: Iterable[Event]) -> tuple[Kind, str] | None:

@@ -11,11 +11,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from lab.explain import phrasing
-from lab.explain.sentences import is_notable
 from lab.explain.story.beats import Beat, Phrase, close_up, in_brief
 from lab.explain.story.mark import Focus, Mark
 from lab.explain.story.news import delivery_of, is_stale
-from lab.explain.story.retelling import grouped, retell
+from lab.explain.story.retelling import grouped, rank_of, retell
 from lab.explain.story.rumour import topic_of
 from lab.explain.story.scenes import Scene, scenes_of
 from lab.explain.why import is_action
@@ -26,6 +25,7 @@ from lab.sim.world import World
 
 MAX_ROWS = 12
 MAX_EVENTS_READ = 20_000
+NAMES_IN_A_DIGEST = 3
 MOMENT_MS = 1000  # between two pieces of news, too short for its routine to be worth a row
 HEARTBEATS = ("PING", "PONG")
 CLIENTS_BUSINESS = (Kind.REDIRECT, Kind.REFUSED)
@@ -98,19 +98,17 @@ def _newsworthy(world: World, news: Sequence[Event], packets: Sequence[Packet]) 
 
 
 def _fitted(world: World, scenes: Sequence[Scene], room: int) -> list[Beat]:
-    """Those in which least happens are the first to be cut down. Nothing, if they are too many."""
+    """Those that matter least are the first to be cut down. Nothing, if they are too many."""
     if len(scenes) > room:
         return []
     beats = [close_up(world, scene) for scene in scenes]
-    for index in sorted(range(len(scenes)), key=lambda index: (_weight(scenes[index]), -index)):
+    for index in sorted(
+        range(len(scenes)), key=lambda index: (-rank_of(scenes[index].events), -index)
+    ):
         if sum(len(beat.phrases) for beat in _without_repeated_morals(beats)) <= room:
             break
         beats[index] = in_brief(world, scenes[index])
     return _without_repeated_morals(beats)
-
-
-def _weight(scene: Scene) -> int:
-    return len({event.kind for event in scene.events})
 
 
 def _without_repeated_morals(beats: Sequence[Beat]) -> list[Beat]:
@@ -132,11 +130,11 @@ def _digest(world: World, news: Sequence[Event], room: int, *, is_whole: bool = 
     groups = [group for of_kind in rows for group in of_kind]
     is_cut = len(groups) > room or not is_whole
     if is_cut:
-        groups = sorted(groups, key=lambda group: not is_notable(group[0]))[: room - 1]
-    beats = [
-        Beat(group[0].at_ms, [Phrase("news", retell(world, group))], events=group)
-        for group in sorted(groups, key=lambda group: group[0].id)
-    ]
+        groups = sorted(groups, key=rank_of)[: room - 1]
+    beats = []
+    for group in sorted(groups, key=lambda group: group[0].id):
+        text = retell(world, group, NAMES_IN_A_DIGEST)
+        beats.append(Beat(group[0].at_ms, [Phrase("news", text)], None, group, text))
     more = Beat(world.now_ms, [Phrase("routine", _("… and more, which :events all lists."))])
     return beats + [more] * is_cut
 

@@ -30,6 +30,7 @@ TONES: dict[Role, Tone] = {
     "lull": "strong",
 }
 MIN_PLOT_ROWS = 2
+TIMED_WIDTH = 40  # any narrower, and the times would cost more rows than they are worth
 HANG = " "
 
 
@@ -79,7 +80,7 @@ def _rows(world: World, beat: Beat, width: int) -> Sheet:
     """A piece of news is a link to its rumour."""
     rumour = next(filter(None, map(topic_of, reversed(beat.events))), None)
     runs = _following(world, *rumour) if rumour else ""
-    time = f"{beat.at_ms / 1000:.3f} " if beat.has_moment else ""
+    time = f"{beat.at_ms / 1000:.3f} " if beat.has_moment and width >= TIMED_WIDTH else ""
     rows = []
     for role, text in beat.phrases:
         whole = time + text
