@@ -48,7 +48,9 @@ def _claims(matrix: Matrix, observer: Observer) -> list[str]:
         if not belief.is_well or node_id in matrix.recast:
             subjects.setdefault(belief, []).append(title.node or title.text)
     claims = [
-        f"{node_runs(matrix.world, names)} {_spelt(matrix, belief)}"
+        (_("{nodes} are {belief}") if len(names) > 1 else _("{nodes} is {belief}")).format(
+            nodes=node_runs(matrix.world, names), belief=_spelt(matrix, belief)
+        )
         for belief, names in subjects.items()
     ]
     return claims[:CLAIMS_LISTED] + ["…"] * (len(claims) > CLAIMS_LISTED)

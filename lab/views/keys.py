@@ -33,6 +33,7 @@ from lab.views.sheet import (
     Sheet,
     Span,
     bar,
+    fits,
     folded,
     heading,
     left_out,
@@ -121,7 +122,10 @@ class Placement:
                 ]
             )
         titles = [_("node"), _("keys"), "", _("served"), "" if self._is_roomy else _("slots")]
-        return table(titles, body, right=(1, 3), gap=1)
+        rows = table(titles, body, right=(1, 3), gap=1)
+        if not fits(rows[:1], self.width):
+            rows[0].spans = rows[0].spans[:-1]
+        return rows
 
     def _commands(self, name: str) -> dict[int, int]:
         return self.world.servers[name].commands_by_slot

@@ -147,13 +147,14 @@ class Matrix:
         return rows
 
     def _shown_columns(self, selected: str) -> list[str]:
+        """Of a large cluster, the most telling first."""
         if not self.is_folded:
             return list(self.titles)
         troubled = [i for i, belief in self.usual.items() if belief and not belief.is_well]
         owners = {observer.slot.owner for observer in self.observers}
         rivals = [i for i, title in self.titles.items() if len(owners) > 1 and title.node in owners]
         alike: dict[tuple[str, ...], list[str]] = {}
-        for node_id in dict.fromkeys(troubled + self.disputed):
+        for node_id in self.disputed:
             doubts = tuple("" if b.is_well else b.standing for b in self.columns[node_id])
             alike.setdefault(doubts, []).append(node_id)
         doubted = [
@@ -163,9 +164,9 @@ class Matrix:
         ]
         reported = [i for observer in self.observers for i, n in observer.reports.items() if n]
         chosen = [i for i, title in self.titles.items() if selected and title.node == selected]
-        ranked = chosen + rivals + self.recast + doubted + reported[:MAX_ALIKE]
-        wanted = list(dict.fromkeys(ranked))[:MAX_COLUMNS]
-        return [node_id for node_id in self.titles if node_id in wanted]
+        reported = [node_id for node_id in reported if node_id not in self.disputed]
+        ranked = chosen + troubled + rivals + self.recast + doubted + reported
+        return list(dict.fromkeys(ranked))[:MAX_COLUMNS]
 
     def _cell(self, observer: Observer, node_id: str) -> Span:
         belief, common = observer.beliefs.get(node_id, UNKNOWN), self.usual[node_id] or UNKNOWN

@@ -74,7 +74,7 @@ def shortened(titles: Sequence[Span]) -> tuple[list[Span], Sheet]:
     if len({ending.text for ending in endings}) == len(titles):
         return endings, []
     numbers = [title._replace(text=str(number)) for number, title in enumerate(titles, 1)]
-    key = ", ".join(f"{number} = {title.text}" for number, title in enumerate(titles, 1))
+    key = ", ".join(f"{number}={title.text}" for number, title in enumerate(titles, 1))
     return numbers, [prose(key, "dim")]
 
 

@@ -44,7 +44,7 @@ def test_a_rumour_spreads_through_the_matrix(session, run):
     first = session.run(":kill 7000") and session.run(":until pfail").events[-1].node[-4:]
     text = run(":beliefs")
     assert cells(text, first)[0] == "PFAIL*" and set(cells(text, "7000")) == {"✕"}
-    assert f"{first} says: 7000 PFAIL" in text and " say: nothing is wrong" in text
+    assert f"{first} says: 7000 is PFAIL" in text and " say: nothing is wrong" in text
 
     hearer = session.run(":until report").events[-1].node[-4:]
     assert "+1" in cells(run(":beliefs"), hearer)[0]

@@ -119,5 +119,6 @@ class Timeline(Widget, can_focus=True):
         elif time_ms >= 0:
             self.post_message(RunLine(f":seek {time_ms / 1000:.3f}s"))
         elif self._now_ms != START_MS:
-            self._now_ms, back_ms = START_MS, self._now_ms - START_MS
-            self.post_message(RunLine(f":rewind {back_ms / 1000:.3f}s"))
+            self._now_ms = START_MS  # so that a drag asks once
+            self.post_message(RunLine(":seek 0s"))
+            self.post_message(RunLine(":rewind 1ms"))

@@ -54,7 +54,11 @@ class EventLog(TextLog, can_focus=True):
         before, self._latest = self._latest, (world, latest)
         if before is None or before[0] is not world:
             self._is_held = False
-        if before != self._latest and not self._is_held:
+        if before == self._latest:
+            return
+        if self._is_held:
+            self.border_subtitle = _("▼ Scroll down for newer ones")
+        else:
             self._write(world, latest)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
@@ -74,6 +78,9 @@ class EventLog(TextLog, can_focus=True):
     def _write(self, world: World, latest: list[Event]) -> None:
         every = entries_of(latest)
         entries, shown = every[-ENTRIES_SHOWN:], self._entries
+        older = _(":events lists older ones") if len(every) > len(entries) else None
+        if older != self.border_subtitle:  # setting it repaints the frame
+            self.border_subtitle = older
         if entries == shown and self.paragraphs:
             return
         self._entries, self._cursor = entries, max(len(entries) - 1, 0)
@@ -85,7 +92,6 @@ class EventLog(TextLog, can_focus=True):
             self.add(_paragraph(world, entry, time_width) for entry in entries[len(shown) :])
         else:
             self.replace(_paragraph(world, entry, time_width) for entry in entries)
-        self.border_subtitle = _(":events lists older ones") if len(every) > len(entries) else ""
         self.follow()
 
     def render_line(self, y: int) -> Strip:

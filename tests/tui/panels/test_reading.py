@@ -64,7 +64,7 @@ async def test_the_events_hold_still_too():
         await wheel_up(user, log, 2)
         before = shown(log)
         await user.enter(":kill 7005")
-        assert shown(log) == before
+        assert shown(log) == before and "Scroll down for newer" in user.sees
         log.scroll_end(animate=False)
         await user.wait_for(lambda: "You kill 7005" in shown(log)[-1])
 
@@ -99,8 +99,8 @@ async def test_a_partition_is_whole_in_every_tab_at_80_by_24():
             if name == "beliefs":
                 assert "P = PFAIL, F = FAIL" in shown(view)  # which comes after the grid
         assert texts["beliefs"].startswith(
-            "7001-7003, 7005 say: 7000, 7004 FAIL; 7003 owns slot 0 "
-            "7000, 7004 say: 7001-7003, 7005 PFAIL; 7000 owns slot 0"
+            "7001-7003, 7005 say: 7000, 7004 are FAIL; 7003 owns slot 0 "
+            "7000, 7004 say: 7001-7003, 7005 are PFAIL; 7000 owns slot 0"
         )
         assert "5461-10922" in texts["keys"] and "7004 FAIL, 7000 FAIL" in texts["packets"]
         assert "Busiest slots: all tie, at 1 each" in texts["keys"]
@@ -130,7 +130,7 @@ async def test_each_lost_write_is_listed_and_opens(monkeypatch):
 async def test_one_of_thirty_nodes_is_isolated():
     async with lab((120, 36), after(":partition 7003", ":run 12s", masters=15)) as user:
         lines = shown((await open_panel(user, "beliefs")).view)
-        assert ["7000", "7003", "7018"] in [line.split() for line in lines]
+        assert ["7003", "7018", "7000"] in [line.split() for line in lines]
         said = [line.plain for line in user.bench.stage.event_log.paragraphs]
         (suspicion,) = (line for line in said if "7003 suspects" in line)
         assert "7003 suspects 7000-7002, 7004-7029 (PFAIL)" in suspicion and len(said) < 15
