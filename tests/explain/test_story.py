@@ -132,6 +132,10 @@ def test_a_large_cluster_needs_no_more_presses():
     assert any("replaces 7000" in told(session, ":news") for _ in range(20))
 
 
+def test_a_round_of_silence_says_so():
+    assert told(play(masters=1, replicas=0), ":round") == "No gossip arrived, and there is no news."
+
+
 def test_a_calm_cluster_has_no_news():
     assert told(play(), ":news").startswith("No news in 25.0 s. To make some")
 

@@ -64,6 +64,9 @@ def tell(world: World, since: Mark, focus: Focus | None) -> list[Beat]:
         if has_all_packets and not news:
             routine.append(_reasons(now, packets))
 
+    if focus and not (news or routine):
+        return [Beat(now.at_ms, [Phrase("routine", _("No gossip arrived, and there is no news."))])]
+
     room = MAX_ROWS - len(routine)
     if has_all_events:
         scenes = scenes_of(world, news, _newsworthy(world, news, packets))
