@@ -125,7 +125,7 @@ class Node:
             return
         if place == 1:
             server.replica.each_second()
-            server.master.each_second(writes_paused=self.cluster.manual.pauses_writes)
+            server.master.each_second(writes_paused=self.cluster.manual_failover.pauses_writes)
         if server.settings.cluster_enabled:
             self._cron.tick(place == TICKS_PER_SECOND)
         self._settle()
@@ -167,9 +167,9 @@ class Node:
         Redis: beforeSleep, clusterBeforeSleep.
         """
         cluster, view = self.cluster, self.cluster.view
-        if cluster.manual.handover:
+        if cluster.manual_failover.handover:
             self._watchlist.expect_work()
-            if cluster.manual.has_just_caught_up():
+            if cluster.manual_failover.has_just_caught_up():
                 cluster.election.advance()
         if view.health_is_stale:
             cluster.health.check()

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from math import isfinite
+from numbers import Real
+from typing import get_args
 
 from lab.clients.python_replies import to_python
 from lab.errors import LabError
@@ -29,7 +32,7 @@ class Connection:
         if not words:
             raise LabError(_("A command needs at least its name."))
         argv = [bytes(word) if isinstance(word, bytes) else as_bytes(str(word)) for word in words]
-        return to_python(self._send(argv, timeout_ms))
+        return to_python(self._send(argv, _whole_ms(timeout_ms)))
 
 
 class Cluster:
@@ -46,7 +49,7 @@ class Cluster:
         _controls: Controls | None = None,  # a subclass's own, around a cluster that it has formed
     ) -> None:
         self._controls = _controls or DirectControls(
-            form(Setup(masters, replicas, node_timeout_ms, seed, config=dict(config or {})))
+            form(Setup(masters, replicas, node_timeout_ms, seed, config=_as_text(config or {})))
         )
         self._world = self._controls.world  # to look at: every change goes through the controls
         self._connections: dict[NodeName | None, Connection] = {}
@@ -82,13 +85,13 @@ class Cluster:
         return self._connections[node].command(*words)
 
     def run(self, duration_ms: int) -> None:
-        self._controls.run(duration_ms)
+        self._controls.run(_whole_ms(duration_ms))
 
     def run_until(self, kind: str, *, within_ms: int = 600_000) -> Event | None:
         """Stop at the next event of a kind, such as "promoted". None if none came in time."""
         if kind not in tuple(Kind):
             raise LabError(_("There is no event called {kind!r}.").format(kind=kind))
-        return self._controls.run_until(Kind(kind), within_ms)
+        return self._controls.run_until(Kind(kind), _whole_ms(within_ms))
 
     def kill(self, node: NodeName) -> None:
         self._controls.kill(node)
@@ -114,7 +117,7 @@ class Cluster:
     def cut(
         self, a: NodeName, b: NodeName, *, only: Traffic | None = None, one_way: bool = False
     ) -> None:
-        self._controls.impair(a, b, None, only, one_way)
+        self._controls.impair(a, b, None, _checked(only), one_way)
 
     def lag(
         self,
@@ -125,8 +128,26 @@ class Cluster:
         only: Traffic | None = None,
         one_way: bool = False,
     ) -> None:
-        self._controls.impair(a, b, delay_ms, only, one_way)
+        self._controls.impair(a, b, _whole_ms(delay_ms), _checked(only), one_way)
 
     def heal(self) -> None:
         """Mend every partition, cut and lag."""
         self._controls.heal()
+
+
+def _whole_ms(value: object) -> int:
+    """The clock counts whole milliseconds. A bad value would otherwise fail much later."""
+    if not (isinstance(value, Real) and isfinite(value)):
+        raise LabError(_("{value!r} is not a number of milliseconds.").format(value=value))
+    return round(float(value))
+
+
+def _checked(only: Traffic | None) -> Traffic | None:
+    if only and only not in get_args(Traffic):
+        message = _("{value!r} is not a kind of traffic. The kinds are {kinds}.")
+        raise LabError(message.format(value=only, kinds=", ".join(get_args(Traffic))))
+    return only
+
+
+def _as_text(config: Mapping[str, object]) -> dict[str, str]:
+    return {name: str(value) for name, value in config.items()}

@@ -188,8 +188,8 @@ steps:
 
 ending:
   remember:
-    - en: "Plain: pause, catch up, vote. For planned work, and it loses nothing."
-      zh: 不带选项：暂停、追赶、投票。用于计划内维护，不丢数据。
+    - en: "Plain: pause, catch up, vote. For planned work. If nothing breaks meanwhile, it loses nothing."
+      zh: 不带选项：暂停、追赶、投票。用于计划内维护；只要期间不出故障，就不丢数据。
     - en: "FORCE: only the vote. For a master that is gone."
       zh: FORCE：只投票。用于主节点已经不在时。
     - en: "TAKEOVER: not even a vote. A last resort."

@@ -280,3 +280,40 @@ class TestWhereSaveWrites:
         with pytest.raises(LabError, match="Cannot"):
             run(f":save {name}")
         assert os.listdir() == ["loop"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("masters 3", "masters -1"), ("first-port 7000", "first-port 65535")]
+)
+def test_a_bad_number_is_reported_at_its_own_line(path, run, old, new):
+    run("PING", f":save {path}")
+    text = path.read_text("utf-8").replace(old, new)
+    with pytest.raises(LabError, match=f"^line {text.splitlines().index(new) + 1}: "):
+        session_file.read(text)
+
+
+def test_a_file_cut_inside_the_server_s_name_is_short_and_not_newer(path, run):
+    run("PING", f":save {path}")
+    text = path.read_text("utf-8")
+    with pytest.raises(LabError, match="stops short"):
+        session_file.read(text[: text.index("server redis") + 10])
+
+
+def test_a_readable_session_of_a_newer_engine_is_not_written_over(path, run):
+    run("PING", f":save {path}")
+    path.write_text(newer := path.read_text("utf-8").replace("engine 1", "engine 999"), "utf-8")
+    with pytest.raises(LabError, match="newer version"):
+        run(f":save {path}")
+    assert path.read_text("utf-8") == newer
+
+
+@pytest.mark.parametrize(("name", "word"), [('"my file.lab"', "'my file.lab'"), ("-", "./-")])
+def test_the_way_to_open_a_saved_file_can_be_pasted(run, tmp_path, monkeypatch, name, word):
+    monkeypatch.chdir(tmp_path)
+    assert run(f":save {name}").endswith(f"lab open {word}")
+
+
+def test_a_folder_s_name_does_not_become_a_file(run, tmp_path):
+    with pytest.raises(LabError, match="not a folder"):
+        run(f":save {tmp_path}/new/")
+    assert not (tmp_path / "new").exists()

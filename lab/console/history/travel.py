@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from itertools import chain
 
 from lab.console.history.timeline import Timeline
@@ -69,8 +71,13 @@ def save(timeline: Timeline, file: str) -> str:
 
     if not timeline.may_write_files:
         raise LabError(_("Files cannot be written from here."))
+    if file.endswith(("/", os.sep)):
+        raise LabError(_("Name a file, and not a folder."))
     session_file.write(expand_home(file), timeline.recording())
-    return _("Saved {file}. Open it with: lab open {file}").format(file=file)
+    # As a shell needs it. A leading dash would be an option, and a tilde must stay unquoted.
+    folder = "./" if file.startswith("-") else "~/" if file.startswith("~/") else ""
+    word = folder + shlex.quote(file.removeprefix("~/"))
+    return _("Saved {file}. Open it with: lab open {word}").format(file=file, word=word)
 
 
 VERBS = (rewind, back, seek, undo, redo, branch, save)

@@ -5,6 +5,12 @@ its rules in plain words. Then come its pure rules, each a small function from f
 and then the class that keeps its state and acts on those verdicts. "Redis:" names the function in
 Redis's own source that does the same job.
 
+The setting. Keys are divided among 16384 *slots*, and each slot belongs to one *master*. A master's
+*replicas* keep copies of its data, and together they are a *shard*. When a master fails, one of its
+replicas takes its place, which is a *failover*. Nearly every wait is measured in one setting, the
+*node timeout*: how long a node may leave a ping unanswered. It is 15 s in Redis, and 5 s in the lab
+and in the examples here. Ten times a second each node looks at its clock, which is a *tick*.
+
 The idea of it all: there is no coordinator. Each node holds its own view of the cluster, tells
 others a little of it every second, and acts on that view alone. Views are often out of date and
 may contradict one another. Two tools keep that safe. A *majority* of the masters must agree before
@@ -34,7 +40,7 @@ Read in this order:
     13. slot_migration     Moving a slot while it is in use
 
     Variations
-    14. manual_failover    A failover that loses nothing
+    14. manual_failover    A failover that waits for the replica to catch up
     15. replica_migration  A spare replica moves to where it is needed
 
 Apart from a client's command, two things set the protocol in motion: a packet arrives
@@ -45,5 +51,5 @@ data is next door, in `replication/`.
 Two habits run through the code, and neither is part of the protocol. `witness.record(...)` tells
 an observer what was decided. Anything named `cause` is the id of such a record, kept so that the
 lab can answer "why?", and a packet's `occasion` says what prompted it. No node acts on any of this,
-so you may read past it.
+so you may read past it. The same goes for the `watchlist`, which only saves time.
 """

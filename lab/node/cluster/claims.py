@@ -181,6 +181,8 @@ class Claims(Chapter):
     def hear_demotion(self, former: Peer, its_master: Peer | None, message: Message) -> None:
         """A node that we took for a master says that it is a replica. What of its slots?
 
+        Early 7.2 releases left them unassigned in either case.
+
         Redis: clusterProcessPacket.
         """
         view, slots, epoch = self.view, former.slots, message.config_epoch
@@ -206,7 +208,7 @@ class Claims(Chapter):
     def correct_if_outdated(self, sender: Peer, epoch: int, claimed: SlotSet) -> None:
         """The sender may be unable to reach the new owner, and would then never hear of it.
 
-        Redis: clusterSendUpdate.
+        Redis: clusterProcessPacket, clusterSendUpdate.
         """
         owner = newer_owner(self.view, claimed, epoch, besides=sender)
         if owner and sender.link:

@@ -1,7 +1,8 @@
 """The election that replaces a failed master, as the replica sees it.
 
 1. A replica whose master is FAIL, and whose data is fresh enough, waits a moment. It waits a
-   second longer for each sibling with more data, so that the best replica usually asks first.
+   second longer for each sibling (another replica of that master) with more data, so that the best
+   replica usually asks first.
 2. It raises the current epoch by one, and asks every node for a vote in that epoch.
 3. The masters answer, or stay silent. That is the next chapter, `voting`.
 4. With a majority, the replica takes its master's slots under the new epoch, which outranks the
@@ -11,7 +12,7 @@ An attempt goes through these stages, by the clock:
 
     DUE ──▶ WAITING ──delay over──▶ READY ──asks──▶ COUNTING ──a majority──▶ promoted
      ▲                                                 │ the voting window ends
-     └─────────────as long again─────────────────── EXPIRED
+     └─────────a second window passes────────────── EXPIRED
 
 Notice what is not here. In Raft, a voter refuses a candidate whose log is behind its own. Here the
 voters hold other slots, and know nothing of this shard's data. The delay only makes it likely that
@@ -149,7 +150,7 @@ class Election(Chapter):
     links: Links
     gossip: Gossiper
     epochs: Epochs
-    manual: ManualFailover
+    manual_failover: ManualFailover
     roles: Roles
     replica: Replica
 
@@ -159,7 +160,7 @@ class Election(Chapter):
 
     def advance(self) -> None:
         """Take the next step, if there is one. Called on each tick, and when a vote arrives."""
-        master, ordered = self.view.myself.master, self.manual.may_start
+        master, ordered = self.view.myself.master, self.manual_failover.may_start
         if not (master and master.slots and (master.flags.fail or ordered)):
             self.obstacle = None
             return
@@ -170,7 +171,7 @@ class Election(Chapter):
         now_ms, timeout_ms = self.clock.now_ms, self.settings.node_timeout_ms
         if self.attempt.stage(now_ms, timeout_ms) is Stage.DUE:
             self._schedule(master)
-        elif not self.attempt.asked and not self.manual.handover:
+        elif not self.attempt.asked and not self.manual_failover.handover:
             self._give_way_to_fresher_siblings(master)
 
         tally = self.rules.has_won(len(self.attempt.votes), self.view.size)
@@ -210,7 +211,9 @@ class Election(Chapter):
         return sum(rival.offset > self.replica.stream.offset for rival in rivals)
 
     def _schedule(self, master: Peer) -> None:
-        if handover := self.manual.handover:  # an operator has chosen us, so nobody is let go first
+        if (
+            handover := self.manual_failover.handover
+        ):  # an operator has chosen us, so nobody is let go first
             rank, delay_ms, reason, cause = 0, 0, "manual", handover.cause
         else:
             rank, reason, cause = self._rank(master), "master_failed", master.failure_cause
@@ -220,7 +223,7 @@ class Election(Chapter):
         self.attempt.cause = self.witness.record(
             Kind.ELECTION_SCHEDULED, master, reason, [cause], **facts
         )
-        self.manual.note_election()
+        self.manual_failover.note_election()
         self.gossip.announce(master.replicas, "standing")  # so they can rank themselves against us
 
     def _give_way_to_fresher_siblings(self, master: Peer) -> None:
@@ -248,8 +251,8 @@ class Election(Chapter):
             Kind.ELECTION_STARTED, master, "", [attempt.cause], epoch=self.epoch
         )
         self.obstacle = self.rules.has_won(0, self.view.size)
-        self.manual.note_election()
-        forced = self.manual.handover is not None
+        self.manual_failover.note_election()
+        forced = self.manual_failover.handover is not None
         self.links.broadcast(
             self.links.compose(MessageType.FAILOVER_AUTH_REQUEST, None, attempt.cause, forced)
         )
@@ -272,7 +275,7 @@ class Election(Chapter):
 
     def on_failover_command(self, master: Peer, mode: Mode) -> None:
         """`manual_failover` explains the modes. Two of them lead to `advance`, and one skips it."""
-        cause = self.manual.request(master, mode)
+        cause = self.manual_failover.request(master, mode)
         if mode is Mode.TAKEOVER:
             self.epochs.bump("takeover", cause)
             epoch = self.view.myself.config_epoch

@@ -3,13 +3,16 @@
 A node cannot tell a dead peer from a slow one, or from a broken cable. All that it can see is
 silence. So failure comes in two steps:
 
-PFAIL is private. A node sets it by its own timer, and hearing of it changes no flag.
+PFAIL, possible failure, is one node's opinion. It sets the flag by its own timer, and others who
+hear of it do not set theirs.
 FAIL is agreed. A node that suspects a peer, and holds fresh reports from a majority of the masters,
 declares it and tells everyone, and they take its word.
 
-    well ──ping unanswered for the node timeout──▶ PFAIL ──a majority agrees──▶ FAIL
-      ▲                                              │                           │
-      └──────────────────its PONG────────────────────┴───its PONG, after a hold──┘
+    well   ──a ping unanswered for the node timeout──▶  PFAIL
+    PFAIL  ──reports from a majority─────────────────▶  FAIL
+    either ──a FAIL packet from another node─────────▶  FAIL
+    PFAIL  ──its PONG────────────────────────────────▶  well
+    FAIL   ──its PONG, after a hold if it has slots──▶  well
 
 A report is a master's gossip that it has flagged the peer. Only FAIL starts an election, so one
 node with a bad link cannot depose a master that everybody else can reach.
@@ -152,7 +155,7 @@ class FailureDetector(Chapter):
         if peer.flags.failing:
             return
         if verdict := self.rules.should_suspect(unanswered_ms, silent_ms, timeout_ms):
-            peer.flags = peer.flags.but(pfail=True)  # a private matter, and not worth saving
+            peer.flags = peer.flags.but(pfail=True)  # only an opinion, and not worth saving
             peer.failure_cause = self.witness.record(Kind.PFAIL, peer, verdict)
             self.view.health_is_stale = True
             self.watchlist.expect_trouble()

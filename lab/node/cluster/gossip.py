@@ -1,9 +1,9 @@
 """Gossip: whom a node pings, and what the two then tell each other about third parties.
 
-A node sends a PING for one of three reasons:
+In the ordinary way, a node sends a PING for one of three reasons:
 
 1. Once a second it draws five peers, and pings the one whose last PONG is the oldest.
-2. It pings any peer whose last PONG, to it or to anyone it has heard from, is half a timeout old.
+2. It pings any peer whose last known PONG is more than half the node timeout old.
 3. It has just connected to that peer.
 
 Every PING is answered with a PONG. Both carry gossip: the sender's opinion of a tenth of the

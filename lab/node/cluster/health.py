@@ -6,9 +6,9 @@ two nodes often differ. A node says that the cluster is down when
 - it cannot reach a majority of the masters, or
 - some slot has no owner, or has one that is FAIL (unless cluster-require-full-coverage is off).
 
-The first rule is what ends a split brain. A master that is cut off cannot know whether it has been
-replaced, so after one node timeout it stops taking writes. Those that it took until then may be
-lost: `roles` shows how.
+The first rule is what stops two masters from serving the same slots for long. One that is cut off
+cannot know whether it has been replaced, so a node timeout after its pings go unanswered, it stops
+taking writes. Those that it took until then may be lost: `roles` shows how.
 
 A master goes down at once, and is slow to come back:
 

@@ -6,7 +6,7 @@ answers on the one that it accepted.
 
 Whatever else a packet is for, it starts with a header in which the sender describes itself: its
 role, its slots and its epochs. So news of a master's slots comes first-hand, and keeps coming. A
-packet that is lost needs no resending, since the next one says it all again.
+heartbeat that is lost needs no resending, since the next one says it all again.
 """
 
 from __future__ import annotations

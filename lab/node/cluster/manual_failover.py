@@ -10,8 +10,9 @@ can be avoided, by making it stand still until the replica has caught up:
     STANDING      an `election`, with no delay. The voters are told that the master need not be FAIL
 
 The old master hears the winner's claim, becomes its replica, and answers the writes that it was
-holding with MOVED. None of them was acknowledged, so none is lost. If that has not happened in five
-seconds, each side gives up by itself, and the master serves them after all.
+holding with MOVED. None of them was acknowledged, so none is lost. After five seconds each side
+gives up by itself, and the master serves them after all. So if the replica has won and the master
+is cut off before it hears, they are lost just as in any partition.
 
 Two other modes each give up a safeguard, for when it cannot be had:
 

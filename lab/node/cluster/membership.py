@@ -4,8 +4,8 @@ Nodes never look for each other. A stranger's pings are answered and otherwise i
 clusters on one network cannot merge by accident. There are two ways in:
 
 1. An operator sends CLUSTER MEET to one of the two. It knows only an address, so it makes an entry
-   under an invented id, and sends MEET, which is a ping that says "trust me". The other does the
-   same in return. Each entry gets its real id from the first PONG.
+   under an invented id, and sends MEET, which is a ping that says "trust me". The other makes
+   such an entry too, and pings back. Each entry gets its real id from the first PONG.
 2. A node that is already trusted mentions the newcomer in its gossip. So one MEET is enough.
 
 An entry goes through these states:
@@ -16,8 +16,8 @@ An entry goes through these states:
         ▼                 ▼
      dropped        dropped and banned
 
-No node is ever dropped for being dead. It takes CLUSTER FORGET, and the ban that comes with it is
-what stops the next piece of gossip from bringing the node straight back.
+No node is ever dropped for being dead. It takes CLUSTER FORGET, which also bans the id for a
+minute. Otherwise the next piece of gossip would bring the node straight back.
 """
 
 from __future__ import annotations
@@ -178,7 +178,7 @@ class Membership(Chapter):
         return self.witness.record(Kind.ADDRESS_CHANGED, peer, reason, address=str(peer.address))
 
     def _lose_address(self, peer: Peer) -> None:
-        """Somebody else lives there now. This peer is never dialled again, so never suspected."""
+        """Somebody else lives there now. Until this peer calls, it is not dialled, or suspected."""
         self.witness.record(Kind.ADDRESS_LOST, peer, address=str(peer.address))
         peer.contact, peer.flags = NOWHERE, peer.flags.but(noaddr=True)
         self.links.hang_up(peer.link)

@@ -6,7 +6,7 @@ So a few spares can cover a whole cluster, whichever shard needs them next.
 
 No message is exchanged. Every replica works out from its own view who should go: the one with the
 smallest id among those of the best-covered masters. Only that one goes. While views differ, two may
-go at once, which does no harm: they are then spares again.
+go at once. That is rare, and can leave their old master with none.
 
 Redis: clusterHandleSlaveMigration.
 """
@@ -32,9 +32,12 @@ def working_replicas(master: Peer) -> int:
 
 
 def is_orphan(peer: Peer) -> bool:
-    """A master that was set up with no replicas is not one. Its operator meant it to be so.
+    """A master with no working replica, that is meant to have one.
 
-    Redis: clusterCron.
+    It is meant to if it has had one, or got its first slot while other masters had replicas. So a
+    cluster that was set up with none has no orphans.
+
+    Redis: clusterHandleSlaveMigration.
     """
     bereft = peer.flags.migrate_to and not working_replicas(peer)
     return bereft and not peer.flags.replica and not peer.flags.fail

@@ -3,7 +3,7 @@
 A master answers its client first, and sends the write to its replicas afterwards. It does not wait
 for them. A promoted replica goes on with whatever had reached it, and a demoted master replaces its
 data with the new master's. Nothing is ever merged. So a write is lost whenever it was acknowledged
-by one master and had not reached the next. That comes about in two ways.
+by one master and had not reached the next. In a failover, that comes about in two ways.
 
 A crash loses the last moment's writes:
 
@@ -13,15 +13,16 @@ A crash loses the last moment's writes:
 A partition loses seconds of them:
 
     0 s    A and one client are cut off from the rest. A does not know it, and goes on saying OK.
-    5 s    The node timeout. A finds itself in a minority, and stops serving (`health`).
+    6 s    Its pings have timed out. A finds itself in a minority, and stops serving (`health`).
     8 s    The majority has declared A FAIL, and elected A1, which has none of those writes.
     20 s   The network heals. A hears of A1's later epoch (`claims`), and becomes its replica.
-           Their histories have parted, so A is sent a full copy. Five seconds of writes are gone.
+           Their histories have parted, so A is sent a full copy. Six seconds of writes are gone.
 
 Every rule was kept, and the epoch had one winner. Elections settle who is master. They do not
-settle what the data is. WAIT and min-replicas-to-write make the window smaller and cannot close it,
-since nothing says that the replica which has the write is the one that wins. Only the plain
-`manual_failover` loses nothing.
+settle what the data is. A client can WAIT for replicas to confirm a write, and a master can be told
+to refuse writes while it has too few (min-replicas-to-write). Both make the window smaller. Neither
+closes it, since nothing says that the replica which has the write is the one that wins. Only a
+plain `manual_failover` that goes as planned loses nothing.
 """
 
 from __future__ import annotations
@@ -53,7 +54,7 @@ class Roles(Chapter):
     health: Health
     membership: Membership
     gossip: Gossiper
-    manual: ManualFailover
+    manual_failover: ManualFailover
 
     def replace_master(self, old: Peer, reason: str, causes: Iterable[int], **facts: Any) -> None:
         """Take over the master's slots, with whatever data has arrived, and tell everyone at once.
@@ -72,7 +73,7 @@ class Roles(Chapter):
         view.assign(old.slots, myself)
         self.health.check()
         self.gossip.announce(view.roster, "promoted")
-        self.manual.end()
+        self.manual_failover.end()
 
     def become_replica(self, master: Peer, reason: str, cause: int = 0) -> None:
         """Follow a master. If our data has anything that its data lacks, the sync will erase it.
@@ -89,7 +90,7 @@ class Roles(Chapter):
         view.set_master_of(myself, master)
         view.must_save_and_recheck()
         self.replica.follow(master.address, myself.claim_cause)
-        self.manual.end()
+        self.manual_failover.end()
 
     def reset(self, *, hard: bool) -> None:
         """Be an empty master that knows nobody. The others are not told, and go on pinging.
@@ -104,7 +105,7 @@ class Roles(Chapter):
             view.make_master(myself)
             self.replica.stop_following()
             self.db.clear()
-        self.manual.end()
+        self.manual_failover.end()
         self._close_open_slots()
         view.unassign(view.assigned)
         self.membership.forget_everyone()

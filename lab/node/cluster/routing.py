@@ -13,8 +13,8 @@ here.
 Suppose that ASK were taken for MOVED. Slot 5 is half way from A to B: x has gone, and y has not. A
 client that now sent everything to B would read y as missing, and might write a second y there. So B
 guards against that. It serves the slot only to a client that first says ASKING, meaning "A has
-just told me that it lacks this key". Anyone else gets MOVED, back to A. In this way every key has
-exactly one home at every moment of the move: A if A has it, and otherwise B.
+just told me that it lacks this key". Anyone else gets MOVED, back to A. In this way clients have
+exactly one place to find each key at every moment of the move: A if A has it, and otherwise B.
 """
 
 from __future__ import annotations

@@ -15,10 +15,11 @@ client would bounce between them. With 5 before 4, each would say MOVED to the o
 crashed the slot would be nobody's.
 
 MIGRATE copies a key, waits for B's OK, and only then deletes it, and A does nothing else meanwhile.
-So no client sees the key in both places, or in neither.
+So the key is never in neither place. It can end up in both: if the OK does not come in time, A
+keeps its copy, though B may have one. A's counts until it is deleted, and then B's old one shows.
 
 That a slot is open is known only to those two nodes. It is not gossiped, and not replicated.
-Nothing times out and nothing is undone, so a reshard that is interrupted leaves the slot open until
+Nothing times out and nothing is undone, so a move that is interrupted leaves the slot open until
 somebody closes it. And if A fails, its replica takes the slot, unaware of the keys that have left.
 
 Redis: clusterCommand.

@@ -6,6 +6,9 @@ always short for "this node has been told that 7000 is a master". CLUSTER NODES 
 
 A node is known by a random id, not by its address. An address can change, or pass to a stranger.
 
+Later chapters explain what is noted of each node: `failure` its PFAIL and FAIL flags, `epochs` its
+config epoch, and `election` its offset, which counts how much of its master's data it has.
+
 Most of the view is kept in the file nodes.conf, so that a restart does not make a node forget who
 it is or what it has promised. A change that must survive is noted here, and the file is written
 before the node next sends anything.

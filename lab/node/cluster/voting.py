@@ -16,15 +16,15 @@ forbids that. With five masters, of which A has failed:
     replica A1 asks in epoch 7, and gets B, C and D      three of five: it wins
     replica A2 asks in epoch 7, and gets E               B, C and D have voted: it cannot
 
-An epoch can have no winner at all. Had C and D gone to different replicas, each would have two
-votes. Both would wait, and try again in a later epoch.
+An epoch can have no winner at all. Had D voted for A2, each would have two votes. Both would
+wait, and try again in a later epoch.
 
 So winners have different epochs, and `claims` can always tell which is the later.
 
-The argument has limits. Everyone must count the same masters. Fact 1 takes it that no vote is held
-up for a whole retry period: one that lands while the next attempt is waiting to ask is counted for
-that attempt. CLUSTER FAILOVER TAKEOVER asks nobody. And nothing here says that only one node *acts*
-as a shard's master at a time: see `roles`.
+The argument has limits. Everyone must count the same masters. Fact 1 has one gap: a vote that is
+four node timeouts late can land just before the replica asks again, and then counts for the new
+attempt. CLUSTER FAILOVER TAKEOVER asks nobody. And nothing here says that only one node *acts* as a
+shard's master at a time: see `roles`.
 """
 
 from __future__ import annotations

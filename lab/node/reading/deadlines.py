@@ -31,7 +31,7 @@ class Deadline(NamedTuple):
 
 
 def of_manual_failover(cluster: Chapters) -> Deadline | None:
-    if (handover := cluster.manual.handover) is None:
+    if (handover := cluster.manual_failover.handover) is None:
         return None
     partner = handover.successor or cluster.view.myself.master
     return Deadline("manual", partner, handover.ends_ms, manual_failover.DEADLINE_MS)

@@ -117,11 +117,11 @@ class NodeReading:
 
     @property
     def handover(self) -> HandoverShape | None:
-        return self._cluster.manual.handover
+        return self._cluster.manual_failover.handover
 
     @property
     def pauses_writes(self) -> bool:
-        return self._cluster.manual.pauses_writes
+        return self._cluster.manual_failover.pauses_writes
 
     def may_stand(self) -> Verdict:
         return self._cluster.election.may_stand()

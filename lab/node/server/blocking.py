@@ -37,7 +37,7 @@ class BlockedOnKeys(Waiter):
             error := server.cluster.router.refusal_for_waiter(key_slot(self.keys[0]))
         ):
             return error
-        if not server.cluster.manual.pauses_writes and self._is_ready():
+        if not server.cluster.manual_failover.pauses_writes and self._is_ready():
             outcome = self._run_again()
             if not isinstance(outcome, Waiter):
                 return outcome

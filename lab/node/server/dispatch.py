@@ -51,7 +51,7 @@ class Dispatcher:
     def _is_free(self, client: Client) -> bool:
         """A parked client is waiting for its command's outcome, or for a pause to end."""
         if client.waiter is None:
-            return not self.server.cluster.manual.pauses_writes
+            return not self.server.cluster.manual_failover.pauses_writes
         self.executor.prepare()
         outcome = client.waiter.poll()
         if isinstance(outcome, Waiter):
@@ -108,7 +108,7 @@ class Dispatcher:
         if client.subscriptions and client.only_listens and command.name not in WHILE_LISTENING:
             return self._reject(client, command, _not_while_listening(command))
         may_write = "write" in query.flags or "may_replicate" in query.flags
-        if may_write and server.cluster.manual.pauses_writes:
+        if may_write and server.cluster.manual_failover.pauses_writes:
             client.pending.appendleft(request)  # to be routed afresh when the pause ends
             return None
 

@@ -46,7 +46,7 @@ class Executor:
     def prepare(self) -> None:
         """Before each command, transaction or script."""
         server = self.server
-        may_delete = not (server.replica.upstream or server.cluster.manual.pauses_writes)
+        may_delete = not (server.replica.upstream or server.cluster.manual_failover.pauses_writes)
         server.db.begin(server.clock.now_ms, DELETE if may_delete else HIDE)
 
     def execute(

@@ -34,7 +34,7 @@ def read(text: str) -> Recording:
             reader.take(line)
         return replace(reader.recording(), cut_short_at=cut_short_at)
     except (LabError, ValueError) as error:
-        raise reader.explain(error) from None
+        raise reader.explain(error, last_number=len(lines)) from None
 
 
 def _unfinished_update(lines: list[str]) -> int:
@@ -92,7 +92,7 @@ class _Reader:
 
     def recording(self) -> Recording:
         if not self._ended:
-            raise _CutShort(_("The session stops short of its last line, `end`."))
+            raise _cut_short()
         needed = [*NUMBERS, "server", "engine"] if self._version > 1 else NUMBERS
         if missing := [word for word in needed if word not in self._words]:
             raise LabError(_("The line that gives `{name}` is missing.").format(name=missing[0]))
@@ -102,7 +102,9 @@ class _Reader:
             raise ValueError(self._position)
         return Recording(self._setup.setup(), entries, list(filter(None, branches)), self._position)
 
-    def explain(self, error: Exception) -> LabError:
+    def explain(self, error: Exception, last_number: int) -> LabError:
+        if self._version and self._number == last_number and not self._ended:
+            error = _cut_short()  # whatever is wrong with this line, the rest of it is missing
         if self._is_from_newer_engine and not isinstance(error, NewerSession | _CutShort):
             error = NewerSession(
                 _("This session is from a newer version of the lab. Upgrade the lab to open it.")
@@ -173,6 +175,10 @@ class _Reader:
 
 class _CutShort(LabError):
     """This is damage, whichever version wrote the file."""
+
+
+def _cut_short() -> _CutShort:
+    return _CutShort(_("The session stops short of its last line, `end`."))
 
 
 def _read_version(word: str, rest: str) -> int:

@@ -60,6 +60,8 @@ class SetupReader:
         name, _space, value = rest.partition(" ")
         if word in NUMBERS:
             self._fields[NUMBERS[word]] = int(rest)
+            alone: dict[str, Any] = {"masters": 0, "replicas": 0, NUMBERS[word]: int(rest)}
+            Setup(**alone)  # so that a bad number is reported at its own line
         elif word == "server" and rest:
             self._fields["server"] = _known_server(rest)
         elif word == "config":

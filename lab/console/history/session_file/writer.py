@@ -31,7 +31,9 @@ def write(path: Path, recording: Recording) -> None:
     """Only a new file, an empty one or an earlier session that still opens is written over."""
     if os.path.isfile(path) and os.path.getsize(path):
         try:
-            read(files.read_text(path.absolute()))
+            earlier = read(files.read_text(path.absolute()))
+            if any(entry.revision > ENGINE_REVISION for entry in earlier.entries):
+                raise NewerSession
         except NewerSession:
             message = _("{path} is from a newer version of the lab, so it was left alone.")
             raise LabError(message.format(path=path)) from None

@@ -38,7 +38,7 @@ class Chapters:
         "gossip",
         "health",
         "links",
-        "manual",
+        "manual_failover",
         "membership",
         "replica_migration",
         "roles",
@@ -72,7 +72,7 @@ class Chapters:
         self.failure = failure = FailureDetector(*shared, rules, links, watchlist)
         self.membership = membership = Membership(*shared, rng, links, failure, replica, watchlist)
         self.gossip = gossip = Gossiper(*shared, rng, links, membership, failure, watchlist)
-        self.manual = manual = ManualFailover(*shared, stream, links, gossip)
+        self.manual_failover = manual = ManualFailover(*shared, stream, links, gossip)
         self.roles = roles = Roles(*shared, rng, db, replica, health, membership, gossip, manual)
         self.claims = Claims(*shared, rules, db, master, links, roles)
         self.voter = Voter(*shared, rules, links)

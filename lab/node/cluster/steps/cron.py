@@ -57,8 +57,8 @@ class Cron:
             elif peer.link:
                 cluster.gossip.ping(peer, "overdue")
 
-        if cluster.manual.handover:  # Step 4.
-            cluster.manual.tick(cluster.manual.handover)
+        if cluster.manual_failover.handover:  # Step 4.
+            cluster.manual_failover.tick(cluster.manual_failover.handover)
 
         if master := cluster.view.myself.master:  # Step 5.
             self._serve_as_replica(master)
@@ -84,7 +84,11 @@ class Cron:
         # After a restart, nodes.conf is all that says whom to follow.
         if self.replica.upstream is None and not master.flags.noaddr:
             self.replica.follow(master.address, cause=0)
-        if master.flags.fail or cluster.manual.handover or cluster.election.obstacle is not None:
+        if (
+            master.flags.fail
+            or cluster.manual_failover.handover
+            or cluster.election.obstacle is not None
+        ):
             cluster.watchlist.expect_work()
             cluster.election.advance()
         if len(master.replicas) > 1 and cluster.view.myself.master is master:

@@ -66,7 +66,7 @@ class Inbox:
             ):
                 cluster.epochs.hear(sender, message)
             if message.paused and sender is view.myself.master:
-                cluster.manual.hear_pause(message.offset)
+                cluster.manual_failover.hear_pause(message.offset)
 
         if type(message.body) is Gossip:
             self._on_heartbeat(socket, sender, message, message.body)
@@ -146,4 +146,4 @@ class Inbox:
             case MessageType.FAILOVER_AUTH_ACK, _:
                 cluster.election.hear_vote(sender, message)
             case MessageType.MFSTART, _:
-                cluster.manual.hear_request(sender, socket, message.cause)
+                cluster.manual_failover.hear_request(sender, socket, message.cause)

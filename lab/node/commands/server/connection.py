@@ -78,7 +78,7 @@ def wait(call: Call, replicas: bytes, timeout: bytes) -> Reply | Waiter:
     if (count := server.master.replicas_with(waiter.offset)) >= wanted or not call.may_block:
         return count
     if (
-        not server.cluster.manual.pauses_writes
+        not server.cluster.manual_failover.pauses_writes
     ):  # the offset must stand still during a manual failover
         server.master.feed(ACK_REQUEST)
     return waiter
