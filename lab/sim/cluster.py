@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping, Sequence
-from math import isfinite
+from math import inf, isfinite
 from numbers import Real
 from typing import get_args
 
@@ -32,7 +33,7 @@ class Connection:
         if not words:
             raise LabError(_("A command needs at least its name."))
         argv = [bytes(word) if isinstance(word, bytes) else as_bytes(str(word)) for word in words]
-        return to_python(self._send(argv, _whole_ms(timeout_ms)))
+        return to_python(self._send(argv, _limit_ms(timeout_ms)))
 
 
 class Cluster:
@@ -91,7 +92,7 @@ class Cluster:
         """Stop at the next event of a kind, such as "promoted". None if none came in time."""
         if kind not in tuple(Kind):
             raise LabError(_("There is no event called {kind!r}.").format(kind=kind))
-        return self._controls.run_until(Kind(kind), _whole_ms(within_ms))
+        return self._controls.run_until(Kind(kind), _limit_ms(within_ms))
 
     def kill(self, node: NodeName) -> None:
         self._controls.kill(node)
@@ -140,6 +141,11 @@ def _whole_ms(value: object) -> int:
     if not (isinstance(value, Real) and isfinite(value)):
         raise LabError(_("{value!r} is not a number of milliseconds.").format(value=value))
     return round(float(value))
+
+
+def _limit_ms(value: object) -> int:
+    """A limit on waiting may be infinite."""
+    return sys.maxsize if value == inf else _whole_ms(value)
 
 
 def _checked(only: Traffic | None) -> Traffic | None:

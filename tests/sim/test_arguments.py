@@ -29,3 +29,5 @@ def test_a_number_serves_where_its_text_or_its_whole_part_would():
     cluster.run(1.5 * 1000)
     assert (type(cluster.now_ms), cluster.now_ms) == (int, 1500)
     assert cluster.command("SET", "b", 1).code == "NOREPLICAS"
+    cluster.kill(7000)
+    assert cluster.run_until("pfail", within_ms=float("inf")).kind == "pfail"
