@@ -3,7 +3,11 @@
 The real `lab` runs in a pseudo-terminal of 120x36. Each time is from the start of the process, or
 from writing the key, until the bytes that show the result have been read.
 
+A step and a round are also timed against the first release, during a failover, with the two taking
+turns. Their CPU time, which needs Linux, includes the frames in which the packets then travel.
+
     python benchmarks/screen.py [OPTIONS OF lab]
+    python benchmarks/screen.py --repaints
 """
 
 import fcntl
@@ -17,14 +21,24 @@ import sys
 import tempfile
 import termios
 import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from lab_command import FIRST_RELEASE, ROOT, unpack
+
+from lab.console.history.session import Session
+from lab.topology.setup import Setup
 
 STARTS = 5
 PRESSES = 12
 PATIENCE_S = 30
+TRAVEL_S = 0.8  # long enough for the packets to come to rest
+# Each line's key, and the lines that lead up to it.
+REPAINTS = {":step": ("\x13", [":kill 7000", ":until pfail"]), ":round": ("\x12", [":kill 7000"])}
 
 
 class Terminal:
-    def __init__(self, data_folder: str) -> None:
+    def __init__(self, data_folder: str, options: list[str], root: Path = ROOT) -> None:
         environment = {
             "TERM": "xterm-256color",
             "LAB_DATA_DIR": data_folder,
@@ -34,7 +48,8 @@ class Terminal:
         self.fd, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 36, 120, 0, 0))
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "lab", *sys.argv[1:]],
+            [sys.executable, "-m", "lab", *options],
+            cwd=root,
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
@@ -66,6 +81,16 @@ class Terminal:
             times_ms.append(self.time_ms(keys, expected.format(number)))
         return times_ms
 
+    def cpu_ms(self) -> float:
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
+
+    def repaint_ms(self, key: str, expected: str) -> tuple[float, float]:
+        """Until the result shows, and the CPU time until all is still."""
+        before_ms, shown_ms = self.cpu_ms(), self.time_ms(key, expected)
+        self.idle(TRAVEL_S)
+        return shown_ms, self.cpu_ms() - before_ms
+
     def close(self) -> None:
         self.process.terminate()
         os.close(self.fd)
@@ -77,15 +102,45 @@ def report(name: str, times_ms: list[float], target_ms: int) -> None:
     print(f"{name:<26} median {median_ms:4.0f} ms  worst {worst_ms:4.0f} ms  target {target_ms} ms")
 
 
-def main(data_folder: str) -> None:
+def compare_repaints(data_folder: str, released: Path, masters: int, line: str) -> None:
+    key, lead_up = REPAINTS[line]
+    session, options = Session(Setup(masters)), ["--masters", str(masters)]
+    for earlier in lead_up:
+        session.run(earlier)
+    with ExitStack() as stack:
+        both = []
+        for root in (ROOT, released):
+            both.append(stack.enter_context(closing(Terminal(data_folder, options, root))))
+            both[-1].time_ms("", "0-")
+            for earlier in lead_up:
+                both[-1].time_ms(earlier + "\r", earlier)
+                both[-1].idle(2)
+        outputs = [session.run(line).output for _press in range(PRESSES)]
+        times = [[terminal.repaint_ms(key, output) for terminal in both] for output in outputs]
+    figures = [
+        f"{name} {statistics.median(own[part] for own, _old in times):.0f} ms, "
+        f"{statistics.median(own[part] / old[part] for own, old in times):.2f} times"
+        for part, name in enumerate(("shown in", "CPU"))
+    ]
+    print(f"{line:<6} at {masters * 2:>2} nodes: {'; '.join(figures)} {FIRST_RELEASE}'s  target 2")
+
+
+def repaints(data_folder: str) -> None:
+    released = unpack(FIRST_RELEASE, Path(data_folder, "released"))
+    for masters in (3, 15):
+        for line in REPAINTS:
+            compare_repaints(data_folder, released, masters, line)
+
+
+def responses(data_folder: str, options: list[str]) -> None:
     starts_ms = []
     for _start in range(1 + STARTS):
-        terminal = Terminal(data_folder)
+        terminal = Terminal(data_folder, options)
         starts_ms.append(terminal.time_ms("", "0-"))  # the first master's slots
         terminal.close()
     report("first frame", starts_ms[1:], 700)  # the first start compiles the bytecode
 
-    terminal = Terminal(data_folder)
+    terminal = Terminal(data_folder, options)
     try:
         terminal.time_ms("", "0-")
         report("a round (Ctrl+R)", terminal.presses_ms("\x12", "The time is {} s"), 50)
@@ -99,4 +154,7 @@ def main(data_folder: str) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(folder)
+        if sys.argv[1:] != ["--repaints"]:
+            responses(folder, sys.argv[1:])
+        if sys.argv[1:] in ([], ["--repaints"]):
+            repaints(folder)
