@@ -15,7 +15,7 @@ from lab.tui.picture.floor import Floor
 from lab.tui.picture.portraits import Portrait
 from lab.tui.picture.wording import Styled, duty, notes, rumour_mark, slots_in, state_mark
 
-LEGEND = N_("●master ○replica ✕crashed *frozen ?PFAIL !FAIL ✓knows")
+LEGEND = N_("●master ○replica ✕crashed *frozen ?PFAIL !FAIL ✓knows ◐heard")
 FIRST_SLOT_WIDTH = 6
 
 

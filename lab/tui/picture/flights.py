@@ -5,10 +5,11 @@ A packet crosses in a millisecond, which no eye can follow, so it is drawn just 
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lab.clients.exchange import Exchange
+from lab.explain.story.news import news_on
 from lab.i18n import N_, _
 from lab.protocol.display import printable
 from lab.protocol.host import Answer, Channel, CommandRequest
@@ -22,6 +23,7 @@ from lab.tui.palette import BAD, BRIGHT, DOUBT, GOOD
 CROSSING_S = 0.5  # how long a packet takes to cross the screen
 MAX_HOPS = 4  # of a loop of redirects, the last are drawn
 ROUTINE = 2  # the weight of a ping
+NEWS = 3  # and of one that taught its receiver something
 CLIENT_WINDOW_MS = 20  # over any longer time, a workload would hide the gossip
 
 
@@ -50,12 +52,23 @@ class Flight(NamedTuple):
     target: str
     look: Look
     age_ms: int
-    is_bright: bool = False  # it is the packet of the moment, or more than routine
     news: str = ""  # what its receiver learned, in a few words
+    is_latest: bool = False  # it is the one that the user has stepped to
+
+    @property
+    def weight(self) -> tuple[bool, int]:
+        return self.is_latest, max(self.look.weight, NEWS if self.news else 0)
+
+    @property
+    def is_bright(self) -> bool:
+        return self.weight > (False, ROUTINE)
 
     @property
     def words(self) -> str:
-        return f"{self.look.label} {self.news}".strip()
+        label = self.look.label
+        if self.news.startswith(label):
+            return self.news
+        return label if label.startswith("VOTE") else f"{label} {self.news}".strip()
 
 
 class Span(NamedTuple):
@@ -65,6 +78,8 @@ class Span(NamedTuple):
     packets: int | None = None  # at most. Several can arrive in one millisecond
     last_event: int | None = None  # the one before it, if it is a whole line
     exchange: Exchange | None = None  # the command that was typed
+    is_step: bool = False  # its last packet is bright, however routine
+    tellers: bool = False  # in place of packets, who told whom the rumour
 
     @property
     def showing_s(self) -> float:
@@ -73,40 +88,42 @@ class Span(NamedTuple):
         return CROSSING_S * max(2 * hops, 1)
 
 
-INSTANT = Span(1)
+INSTANT = Span(1, is_step=True)
 
 
 def flights(world: World, span: Span, only_of: str = "") -> list[Flight]:
     """The most telling first."""
     now_ms = world.clock.now_ms
-    is_crowded = span.length_ms > CLIENT_WINDOW_MS and span.packets != 1
+    is_crowded = span.length_ms > CLIENT_WINDOW_MS
     best: dict[frozenset[str], Flight] = {}
-    for packet in islice(reversed(world.network.packets), span.packets):
+    learners = _learners(world, span)
+    for index, packet in enumerate(islice(reversed(world.network.packets), span.packets)):
         age_ms = now_ms - packet.arrived_ms
         if age_ms >= span.length_ms:
             break
-        if packet.channel is Channel.CLIENT and is_crowded:
+        is_latest = span.is_step and index == age_ms == 0
+        if packet.channel is Channel.CLIENT and is_crowded and not is_latest:
             continue
         if only_of and only_of not in (packet.source, packet.target):
             continue
-        look = look_of(packet)
-        is_bright = (
-            look.weight > ROUTINE or (age_ms == 0 and span.length_ms == 1) or span.packets == 1
-        )
-        flight = Flight(packet.source, packet.target, look, age_ms, is_bright)
+        news = news_on(world, packet) if (packet.target, age_ms) in learners else ""
+        flight = Flight(packet.source, packet.target, look_of(packet), age_ms, news, is_latest)
         link = frozenset((packet.source, packet.target))
         # Over a stretch of time a ping stands for its pong too. In one instant, the last counts.
-        if (
-            link not in best
-            or flight.look.weight > best[link].look.weight
-            or _answers(best[link], flight)
-        ):
+        if link not in best or flight.weight > best[link].weight or _answers(best[link], flight):
             best[link] = flight
-    return sorted(best.values(), key=lambda flight: -flight.look.weight)
+    return sorted(best.values(), key=lambda flight: flight.weight, reverse=True)
+
+
+def _learners(world: World, span: Span) -> set[tuple[str, int]]:
+    """Who recorded anything, and how long ago. It spares asking each routine packet for news."""
+    ages = ((event.node, world.now_ms - event.at_ms) for event in reversed(world.journal.events))
+    return set(takewhile(lambda found: found[1] < span.length_ms, ages))
 
 
 def _answers(later: Flight, earlier: Flight) -> bool:
-    return later.look.label == "PONG" and earlier.look.label == "PING" and later.age_ms > 0
+    labels = earlier.look.label, later.look.label
+    return labels == ("PING", "PONG") and later.age_ms > 0 and not later.is_bright
 
 
 def look_of(packet: Packet) -> Look:

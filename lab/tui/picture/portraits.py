@@ -50,6 +50,7 @@ class Portrait:
     moves: dict[int, tuple[str, str]] = field(default_factory=dict)  # open slots: from, and to
     keys_in_open_slots: int = 0
     knows: bool | None = None  # the rumour that is followed. None if that does not concern it
+    only_heard: bool = False  # of a suspicion that it does not share yet
     teller: str = ""  # the name of the node that told it
 
     @property

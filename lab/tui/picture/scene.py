@@ -9,11 +9,13 @@ from rich.text import Text
 from textual.geometry import Size
 
 from lab.explain.cells import clip
+from lab.explain.story.rumour import Rumour
 from lab.i18n import _
+from lab.sim.names import short_name
 from lab.sim.world import World
 from lab.topology.places import CLIENT
-from lab.tui.palette import BRIGHT, FAINT
-from lab.tui.picture import cards, chips, journey, links, migration, seating, walls
+from lab.tui.palette import BRIGHT, FAINT, KNOWS
+from lab.tui.picture import cards, chips, journey, links, migration, seating, tellers, walls
 from lab.tui.picture.canvas import Canvas
 from lab.tui.picture.flights import Span, flights
 from lab.tui.picture.floor import Floor, floor_for
@@ -32,6 +34,7 @@ class Outlook(NamedTuple):
     seen_by: str
     span: Span  # of the packets to draw
     progress: float | None  # how far along they are drawn; None to go by their age
+    rumour: Rumour | None = None
 
 
 class Scene:
@@ -58,7 +61,10 @@ class Scene:
         self._draw_nodes()
         for side in sides:
             walls.draw_wall(canvas, floor, side)
-        self._draw_traffic()
+        if not self._outlook.span.tellers:
+            self._draw_traffic()
+        if self._outlook.rumour and not self._outlook.seen_by:
+            self._draw_tellers(self._outlook.rumour)
         if not self._outlook.seen_by:
             links.draw_faults(canvas, floor, world.network.faults)
         if floor.plan == "ring":
@@ -82,6 +88,17 @@ class Scene:
                 chips.draw_chip(canvas, floor, nodes[name], nodes, style)
         if floor.plan == "grid":
             chips.draw_shard_slots(canvas, floor, nodes)
+
+    def _draw_tellers(self, rumour: Rumour) -> None:
+        """How it reached the selected node. Just after `:rumour`, how it reached everyone."""
+        outlook = self._outlook
+        if told := tellers.chain_to(rumour, outlook.selected):
+            names = [told[0][0], *(hearer for _teller, hearer in told)]
+            self.caption = Text.assemble((" → ".join(self._listed([n]) for n in names), KNOWS))
+        elif outlook.span.tellers and self.floor.plan != "grid":
+            told = tellers.tellings(rumour)
+            self.caption = Text(_("Arrows show who told whom") if told else "")
+        tellers.draw_tellings(self.canvas, self.floor, told, self._progress(0))
 
     def _draw_traffic(self) -> None:
         world, outlook, floor = self._world, self._outlook, self.floor
@@ -120,7 +137,7 @@ class Scene:
         )
         if bright:
             first = bright[0]
-            alike = [f.target for f in bright if (f.source, f.look) == (first.source, first.look)]
+            alike = [f.target for f in bright if (f.source, f.words) == (first.source, first.words)]
             self._tell(first.source, alike, first.words, first.look.style)
         room = min(floor.size.area // CELLS_PER_FLIGHT + 1, MAX_FADED) - len(bright)
         faded = [flight for flight in current if not flight.is_bright][: max(room, 0)]
@@ -148,4 +165,6 @@ class Scene:
     def _listed(self, names: list[str]) -> str:
         if len(names) > NAMES_LISTED:
             return _("{count} nodes").format(count=len(names))
-        return " ".join(self._nodes[n].name if n in self._nodes else _("client") for n in names)
+        return " ".join(
+            self._nodes[n].name if n in self._nodes else short_name(self._world, n) for n in names
+        )

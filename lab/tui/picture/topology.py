@@ -13,10 +13,13 @@ from textual.message import Message
 from textual.strip import Strip
 
 from lab.i18n import N_, _
+from lab.sim.names import short_name
 from lab.sim.world import World
-from lab.tui.picture.portraits import portraits
+from lab.tui.picture.portraits import Portrait, portraits
 from lab.tui.picture.scene import Outlook, Scene
 from lab.tui.picture.slot_bar import slot_bar
+from lab.tui.picture.tellers import headline, mark_knowers
+from lab.tui.widgets.messages import RunLine
 from lab.tui.widgets.text_log import Rows, strip_of
 
 __all__ = ["Outlook", "Topology"]
@@ -28,10 +31,13 @@ class Topology(Rows, can_focus=True):
     TITLE = N_("Topology")
     HELP = N_(
         "Each card is a node, and each colour a shard. A line in that colour joins a replica to "
-        "its master. Arrows are the latest packets. e3 is a config epoch. PFAIL 2/5 means that two "
+        "its master. The bright arrow is the latest packet, with its news, and a red wall is a "
+        "partition. e3 is a config epoch. PFAIL 2/5 means that two "
         "of the five others suspect the node, and 7000? 3.2s that this node will suspect 7000 in "
-        "3.2 seconds. In the slot bar, ░ has an owner that is down, · has none, and ▲ is being "
-        "moved. Click a node, or use the arrow keys and Enter, to inspect it or break it."
+        "3.2 seconds. ✓ knows the rumour named at the top, and ◐ has only heard it. In the slot "
+        "bar, ░ has an owner that is down, · has none, and ▲ is being moved. Click a node, or use "
+        "the arrow keys and Enter, to inspect it or break it. Click it again to follow the news "
+        "about it."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,down", "move(1)"),
@@ -50,17 +56,19 @@ class Topology(Rows, can_focus=True):
         self._selected = ""
         self._strips: list[Strip] = []
         self._foot = Strip([])
-        self._focus = ""
+        self._selected_name = self._focus = ""
+        self._drawn: tuple[Outlook, dict[str, Portrait]] | None = None
         self._captions = Text(), Text()
 
     def show(self, world: World, outlook: Outlook) -> None:
-        nodes, (width, height) = portraits(world, outlook.seen_by), self.size
+        nodes, (width, height) = self._portraits(world, outlook), self.size
         scene = Scene(
             world, nodes, outlook, Size(width, max(height - FOOT_ROWS - (height > 14), 0))
         )
         canvas, caption, self.seats = scene.canvas, scene.caption, scene.floor.seats
-        viewer = nodes.get(outlook.seen_by)
-        title = Text(_("As {node} sees it").format(node=viewer.name) if viewer else _(self.TITLE))
+        title = self._title(nodes, outlook)
+        if outlook.selected and not caption:
+            caption = Text(_("Click it again to follow its news"))
         if (title, caption) != self._captions:  # setting either repaints every row
             self._captions = title, caption
             self.border_title, self.border_subtitle = title, caption
@@ -75,6 +83,25 @@ class Topology(Rows, can_focus=True):
             if name != before and (seat := self.seats.get(name)):
                 self.scroll_to_region(seat.grow((1, 0, FOOT_ROWS, 0)), animate=False, x_axis=False)
         self._focus, self._selected = scene.focus, outlook.selected
+        self._selected_name = outlook.selected and short_name(world, outlook.selected)
+
+    def _portraits(self, world: World, outlook: Outlook) -> dict[str, Portrait]:
+        """While packets cross a paused picture, the nodes are not looked at again."""
+        if self._drawn:
+            before, nodes = self._drawn
+            is_later = 0 < (before.progress or 0) < (outlook.progress or 0) < 1
+            if is_later and before._replace(progress=outlook.progress) == outlook:
+                return nodes
+        nodes = portraits(world, outlook.seen_by)
+        if outlook.rumour and not outlook.seen_by:
+            mark_knowers(nodes, outlook.rumour)
+        self._drawn = outlook, nodes
+        return nodes
+
+    def _title(self, nodes: dict[str, Portrait], outlook: Outlook) -> Text:
+        if viewer := nodes.get(outlook.seen_by):
+            return Text(_("As {node} sees it").format(node=viewer.name))
+        return headline(nodes, outlook.rumour) if outlook.rumour else Text(_(self.TITLE))
 
     def row_at(self, y: int) -> Strip:
         row = y + self.scroll_offset.y
@@ -86,7 +113,11 @@ class Topology(Rows, can_focus=True):
         if offset := event.get_content_offset(self):
             point = offset + self.scroll_offset
             hit = (name for name, seat in self.seats.items() if seat.contains_point(point))
-            self.post_message(self.Selected(next(hit, "")))
+            address = next(hit, "")
+            if address and address == self._selected:
+                self.post_message(RunLine(f":rumour {self._selected_name}"))
+            else:
+                self.post_message(self.Selected(address))
 
     def action_move(self, places: int) -> None:
         if order := list(self.seats):

@@ -31,10 +31,10 @@ def notes(node: Portrait) -> Iterator[Note]:
     if node.countdown and node.suspects_in_ms is None:
         yield Note((node.countdown, node.countdown.partition(" ")[2]), f"bold {DOUBT}")
     if node.teller:
-        told = _("✓ from {node}").format(node=node.teller)
-        yield Note((told, f"←{node.teller}"), KNOWS)
+        told = _("from {node}").format(node=node.teller)
+        yield Note((f"{_grasp(node)} {told}", told, f"←{node.teller}"), KNOWS)
     elif node.knows:
-        yield Note((_("✓ first-hand"), _("itself")), KNOWS)
+        yield Note((f"✓ {_('by itself')}", _("by itself"), _("itself")), KNOWS)
     if node.suspects:
         yield Note((_("suspects {count}").format(count=node.suspects),), DOUBT)
     if node.countdown and node.suspects_in_ms is not None:
@@ -76,4 +76,8 @@ def state_mark(node: Portrait) -> Styled | None:
 
 
 def rumour_mark(node: Portrait) -> Styled | None:
-    return ("✓", KNOWS) if node.knows else None
+    return (_grasp(node), KNOWS) if node.knows else None
+
+
+def _grasp(node: Portrait) -> str:
+    return "◐" if node.only_heard else "✓"
