@@ -119,10 +119,11 @@ class Workbench(Vertical):
         self.stage.show(self.driver, self._outlook())
 
     def _outlook(self) -> Outlook:
+        rumour = self.session.rumour
         if self.driver.time_is_passing:
-            return Outlook(self.selected, self.seen_by, self.driver.playing_span, None)
+            return Outlook(self.selected, self.seen_by, self.driver.playing_span, None, rumour)
         progress = min(0.1 + (monotonic() - self._line_ended_s) / self.driver.span.showing_s, 1)
-        return Outlook(self.selected, self.seen_by, self.driver.span, progress)
+        return Outlook(self.selected, self.seen_by, self.driver.span, progress, rumour)
 
     def _on_frame(self, elapsed_s: float) -> None:
         driver = self.driver

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lab.console.history.session import Session
 from lab.i18n import _
+from lab.protocol.events import Kind
 from lab.sim.names import short_name
 from lab.sim.world import World
 
@@ -38,7 +39,13 @@ def next_stop(session: Session) -> Stop | None:
             reached += 1
         elif verb not in PASSING_TIME:
             return None
+    if reached == len(stops) - 2 and _has_failed_over(session.world):
+        reached += 1  # there is no promotion left to wait for
     return stops[reached] if reached < len(stops) else None
+
+
+def _has_failed_over(world: World) -> bool:
+    return any(event.kind is Kind.PROMOTED for event in reversed(world.journal.events))
 
 
 def _stops(world: World) -> Iterator[Stop]:
@@ -53,6 +60,7 @@ def _stops(world: World) -> Iterator[Stop]:
     for server in world.servers.values():
         if (node := server.node or server.last_run) and node.view.myself.replicas:
             yield Stop(f":kill {short_name(world, server.name)}", _("crashes a master."))
+            yield Stop(":news", _("runs until a node learns something. Ctrl+X does it again."))
             yield Stop(":until promoted", _("runs until a replica has taken its place."))
             yield Stop(":why", _("tells how the others found out."))
             return

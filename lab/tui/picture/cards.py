@@ -33,14 +33,14 @@ def draw_card(
     for y in range(seat.y + 1, last):
         canvas.write(seat.x, y, upright + " " * inner + upright, frame)
     canvas.write(seat.x, last, low_left + level * inner + low_right, frame)
-    if mark := rumour_mark(node):
-        canvas.write(seat.x, seat.y, *mark)
 
     def centre(y: int, text: str, style: str) -> None:
         text = clip(text, inner)
         canvas.write(seat.x + 1 + (inner - cell_len(text)) // 2, y, text, style)
 
     said = [(words, note.style) for note in notes(node) if (words := note.within(inner))]
+    if (mark := rumour_mark(node)) and not (said and said[0][0].startswith(mark[0])):
+        canvas.write(seat.x, seat.y, *mark)
     title, style = _title(node, inner)
     if seat.height == 2 and said and node.slots and node.state == "running":
         # The note takes the slots' row, and a filled title already says "master".

@@ -42,11 +42,11 @@ def _words(node: Portrait, others: Mapping[str, Portrait], width: int) -> list[S
     """A note takes the place of "of 7000", but never of a master's slots."""
     if not node.known or width < 1:
         return []
-    if note := next(notes(node), None):
+    for note in notes(node):
         for slots_width in (width, FIRST_SLOT_WIDTH):
             slots = [duty(node, others, slots_width)] if node.slots else []
-            if text := note.within(width - sum(cell_len(text) + 1 for text, _style in slots)):
-                return [*slots, (text, note.style)]
+            if 0 < cell_len(note.brief) <= width - sum(cell_len(text) + 1 for text, _ink in slots):
+                return [*slots, (note.brief, note.style)]
     text, style = duty(node, others, width)
     return [(clip(text, width), style)]
 

@@ -14,6 +14,8 @@ from lab.tui.picture.floor import Floor
 from lab.tui.picture.portraits import Portrait
 from lab.tui.picture.tracks import LIGHT_HEADS, draw_head, draw_label, part_of
 
+FEW = 3  # packets, each of which can have a thick line and a label
+MAX_LABELS = 2  # among more than that
 LABEL_AT = 0.55  # of the way that a packet has come
 
 
@@ -41,17 +43,18 @@ def draw_bright(canvas: Canvas, floor: Floor, flights: list[tuple[Flight, float]
     """Each with how far it has come. The first has a filled label, and words are not repeated."""
     tracks = [part_of(floor.track(f.source, f.target), progress) for f, progress in flights]
     for (flight, _progress), track in zip(flights, tracks, strict=True):
-        canvas.path(track, flight.look.style, thick=len(flights) <= 3)
+        canvas.path(track, flight.look.style, thick=len(flights) <= FEW)
         draw_head(canvas, track, flight.look.style)
-    said: set[str] = set()
+    said: list[str] = []
     for (flight, _progress), track in zip(flights, tracks, strict=True):
-        if flight.words in said and len(flights) > 3:
-            continue
-        style = flight.look.style + " reverse" * (not said)
-        for text in (f" {flight.words} ", flight.words, flight.look.label):
-            if draw_label(canvas, track, LABEL_AT, text, style):
-                break
-        said.add(flight.words)
+        style = flight.look.style
+        if not said:
+            for text in (f" {flight.words} ", flight.words, flight.look.label):
+                if draw_label(canvas, track, LABEL_AT, text, f"{style} reverse"):
+                    break
+        elif len(flights) <= FEW or (flight.words not in said and len(set(said)) < MAX_LABELS):
+            draw_label(canvas, track, LABEL_AT, f" {flight.words} ", style)
+        said.append(flight.words)
 
 
 def draw_faded(canvas: Canvas, floor: Floor, flight: Flight, progress: float, named: bool) -> None:

@@ -51,6 +51,7 @@ class Portrait:
     keys_in_open_slots: int = 0
     knows: bool | None = None  # the rumour that is followed. None if that does not concern it
     only_heard: bool = False  # of a suspicion that it does not share yet
+    just_learned: bool = False
     teller: str = ""  # the name of the node that told it
 
     @property

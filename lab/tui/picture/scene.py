@@ -17,13 +17,14 @@ from lab.topology.places import CLIENT
 from lab.tui.palette import BRIGHT, FAINT, KNOWS
 from lab.tui.picture import cards, chips, journey, links, migration, seating, tellers, walls
 from lab.tui.picture.canvas import Canvas
-from lab.tui.picture.flights import Span, flights
+from lab.tui.picture.flights import ROUTINE, Flight, Span, flights
 from lab.tui.picture.floor import Floor, floor_for
 from lab.tui.picture.portraits import Portrait
 
 CELLS_PER_FLIGHT = 200  # any denser, and the faded lines cannot be told apart
 MAX_FADED = 5
 MAX_BRIGHT = 24
+MAX_GOSSIP = 4  # pings and pongs with news. A broadcast is drawn whole
 NAMES_LISTED = 3
 
 
@@ -129,7 +130,7 @@ class Scene:
             for flight in flights(self._world, outlook.span, outlook.seen_by)
             if all(end in floor.seats or end == CLIENT for end in (flight.source, flight.target))
         ]
-        bright = [flight for flight in current if flight.is_bright]
+        bright = self._most_telling(current)
         if any(CLIENT in (flight.source, flight.target) for flight in bright):
             journey.draw_client(canvas, floor)
         links.draw_bright(
@@ -140,10 +141,18 @@ class Scene:
             alike = [f.target for f in bright if (f.source, f.words) == (first.source, first.words)]
             self._tell(first.source, alike, first.words, first.look.style)
         room = min(floor.size.area // CELLS_PER_FLIGHT + 1, MAX_FADED) - len(bright)
-        faded = [flight for flight in current if not flight.is_bright][: max(room, 0)]
+        faded = [flight for flight in current if flight not in bright][: max(room, 0)]
         for rank, flight in enumerate(faded):
             named = rank == 0 and not bright
             links.draw_faded(canvas, floor, flight, self._progress(flight.age_ms), named)
+
+    def _most_telling(self, current: list[Flight]) -> list[Flight]:
+        """Of the gossip, only what spread the rumour is bright, if any did."""
+        bright = [flight for flight in current if flight.is_bright]
+        gossip = [f for f in bright if f.look.weight <= ROUTINE and not f.is_latest]
+        told = set(tellers.tellings(self._outlook.rumour)) if self._outlook.rumour else set()
+        spreading = [flight for flight in gossip if (flight.source, flight.target) in told]
+        return [f for f in bright if f not in gossip] + (spreading or gossip)[:MAX_GOSSIP]
 
     def _progress(self, age_ms: int, crossings: int = 1) -> float:
         outlook = self._outlook

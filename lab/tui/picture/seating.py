@@ -71,6 +71,8 @@ def _ring_of(count: int, across: int, card: Size, room: Size) -> list[Region] | 
 
     pitch_y = min(spare_y // max(rows - 1, 1), card.height * 3)
     ys = [int(spare_y / 2 + (row - (rows - 1) / 2) * pitch_y + 0.5) for row in range(rows)]
+    if pitch_y == card.height:  # stacked with no gap, so spare rows set the two ends apart
+        ys[0], ys[-1] = max(ys[0] - 2, 0), min(ys[-1] + 2, spare_y)
     bulge = next(row_of(max(across, 2)))
     sides = [
         (round(bulge * (1 - sqrt(1 - (2 * row / (rows - 1) - 1) ** 2))), ys[row])

@@ -17,13 +17,15 @@ from lab.tui.picture.tracks import draw_head, part_of
 Telling = tuple[str, str]  # who told whom
 
 
-def mark_knowers(nodes: Mapping[str, Portrait], rumour: Rumour) -> None:
+def mark_knowers(nodes: Mapping[str, Portrait], rumour: Rumour, since_ms: int) -> None:
+    """Those who learned it after `since_ms` stand out."""
     for name in rumour.unaware:
         nodes[name].knows = False
     for knower in rumour.knows:
         node = nodes.get(knower.node)
         if node and node.state != "stopped" and knower.grasp is not Grasp.DROPPED:
             node.knows, node.only_heard = True, knower.grasp is Grasp.HEARD
+            node.just_learned = max(knower.at_ms, knower.held_ms or 0) > since_ms
             teller = knower.teller or ""
             node.teller = nodes[teller].name if teller in nodes else teller
 

@@ -94,7 +94,7 @@ class Topology(Rows, can_focus=True):
                 return nodes
         nodes = portraits(world, outlook.seen_by)
         if outlook.rumour and not outlook.seen_by:
-            mark_knowers(nodes, outlook.rumour)
+            mark_knowers(nodes, outlook.rumour, world.now_ms - outlook.span.length_ms)
         self._drawn = outlook, nodes
         return nodes
 

@@ -16,37 +16,38 @@ Styled = tuple[str, str]
 
 
 class Note(NamedTuple):
-    forms: tuple[str, ...]  # the longest first
+    full: str  # for a card
+    brief: str  # for a chip, or a narrow card. Empty if it is not worth the room
     style: str
 
     def within(self, width: int) -> str:
-        return next((form for form in self.forms if cell_len(form) <= width), "")
+        return next((form for form in (self.full, self.brief) if cell_len(form) <= width), "")
 
 
 def notes(node: Portrait) -> Iterator[Note]:
     """The most pressing first."""
     if node.flag:
         colour = BAD if node.flag == "FAIL" else DOUBT
-        yield Note((f"{node.flag} {node.flagged_by}".strip(), node.flag), f"bold {colour}")
+        yield Note(f"{node.flag} {node.flagged_by}".strip(), node.flag, f"bold {colour}")
     if node.countdown and node.suspects_in_ms is None:
-        yield Note((node.countdown, node.countdown.partition(" ")[2]), f"bold {DOUBT}")
-    if node.teller:
-        told = _("from {node}").format(node=node.teller)
-        yield Note((f"{_grasp(node)} {told}", told, f"←{node.teller}"), KNOWS)
-    elif node.knows:
-        yield Note((f"✓ {_('by itself')}", _("by itself"), _("itself")), KNOWS)
+        yield Note(node.countdown, node.countdown, f"bold {DOUBT}")
+    if marked := rumour_mark(node):
+        mark, style = marked
+        source = _("from {node}").format(node=node.teller) if node.teller else _("by itself")
+        yield Note(f"{mark} {source}", f"←{node.teller}" if node.teller else _("itself"), style)
     if node.suspects:
-        yield Note((_("suspects {count}").format(count=node.suspects),), DOUBT)
+        suspects = _("suspects {count}").format(count=node.suspects)
+        yield Note(suspects, suspects, DOUBT)
     if node.countdown and node.suspects_in_ms is not None:
-        yield Note((node.countdown, node.countdown.partition(" ")[2]), DOUBT)
+        yield Note(node.countdown, node.countdown, DOUBT)
     if node.moves:
         count = node.keys_in_open_slots
         keys = _("1 key") if count == 1 else _("{count} keys").format(count=count)
-        yield Note((f"▲ {keys}", f"▲{count}"), DOUBT)
+        yield Note(f"▲ {keys}", f"▲{count}", DOUBT)
     if node.cut_off:
-        yield Note((_("cut off"),), DOUBT)
+        yield Note(_("cut off"), "", DOUBT)
     if node.knows is False:
-        yield Note((_("not heard"),), FAINT)
+        yield Note(_("not heard"), "", FAINT)
 
 
 def duty(node: Portrait, others: Mapping[str, Portrait], width: int) -> Styled:
@@ -76,8 +77,6 @@ def state_mark(node: Portrait) -> Styled | None:
 
 
 def rumour_mark(node: Portrait) -> Styled | None:
-    return (_grasp(node), KNOWS) if node.knows else None
-
-
-def _grasp(node: Portrait) -> str:
-    return "◐" if node.only_heard else "✓"
+    if not node.knows:
+        return None
+    return "◐" if node.only_heard else "✓", KNOWS + " reverse" * node.just_learned

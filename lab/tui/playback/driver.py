@@ -15,7 +15,17 @@ from lab.clients.exchange import Exchange
 from lab.console.history.session import Result, Running, Session
 from lab.console.history.verb_table import VERBS
 from lab.console.lines import tidy
-from lab.console.verbs.clock import ROUND_MS, NextNews, Until, news, round_, run, step, until
+from lab.console.verbs.clock import (
+    ROUND_MS,
+    NextNews,
+    Stepping,
+    Until,
+    news,
+    round_,
+    run,
+    step,
+    until,
+)
 from lab.console.verbs.verb import Scope, Verb
 from lab.errors import LabError
 from lab.explain.sentences import sentence
@@ -170,6 +180,8 @@ class Driver:
                 self.outbox.append(Notice(_("A new branch starts here. :branch lists the others.")))
         elif started:
             self.outbox.append(started)
+            if started.following and started.following.rumour:
+                self.span = INSTANT._replace(tellers=True)
         if travels:
             self.span = INSTANT._replace(exchange=session.console.last_exchange)
             self.history.update()
@@ -184,6 +196,7 @@ class Driver:
             world.network.packets_delivered - self._packets_before,
             line.last_event,
             result.exchange,
+            is_step=isinstance(line.task, Stepping),
         )
         self.outbox.append(result)
         self._catch_up()
