@@ -68,7 +68,7 @@ class Flight(NamedTuple):
         label = self.look.label
         if self.news.startswith(label):
             return self.news
-        return label if label.startswith("VOTE") else f"{label} {self.news}".strip()
+        return label if label.startswith("VOTE") or not self.news else f"{label}: {self.news}"
 
 
 class Span(NamedTuple):

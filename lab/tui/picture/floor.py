@@ -16,6 +16,8 @@ from lab.tui.picture import seating
 from lab.tui.picture.canvas import Point, between
 
 BEND = 0.55  # how far a packet's way leans towards the middle
+CROWD = 10  # with more nodes than this, it must go further in to pass their seats
+CROWDED_BEND = 0.85
 CURVE_STEPS = 12
 
 Track = list[Point]
@@ -45,7 +47,8 @@ class Floor:
         ends = min(s.y for s in self.seats.values()), max(s.y for s in self.seats.values())
         if self.plan == "banks" or seat.y not in ends:
             return side
-        across = min(max(x, seat.x + seat.width * 0.3), seat.right - seat.width * 0.3)
+        inset = seat.width * 0.3 if len(self.seats) <= CROWD else -0.5
+        across = min(max(x, seat.x + inset), seat.right - inset)
         return across, seat.bottom + 0.5 if seat.y == ends[0] else seat.y - 0.5
 
     def track(self, source: str, target: str) -> Track:
@@ -53,9 +56,10 @@ class Floor:
         start, end = self.door(source), self.door(target)
         if self.plan == "grid":
             return [start, (start[0], 0.5), (end[0], 0.5), end]
-        pull = between(between(start, end, 0.5), self.middle, BEND)
         if self.middle in (start, end):
             return [start, end]
+        bend = BEND if len(self.seats) <= CROWD else CROWDED_BEND
+        pull = between(between(start, end, 0.5), self.middle, bend)
         parts = (step / CURVE_STEPS for step in range(CURVE_STEPS + 1))
         return [between(between(start, pull, at), between(pull, end, at), at) for at in parts]
 

@@ -24,7 +24,7 @@ from lab.tui.picture.portraits import Portrait
 CELLS_PER_FLIGHT = 200  # any denser, and the faded lines cannot be told apart
 MAX_FADED = 5
 MAX_BRIGHT = 24
-MAX_GOSSIP = 4  # pings and pongs with news. A broadcast is drawn whole
+MAX_GOSSIP = 4  # pings and pongs with news. A broadcast counts as one
 NAMES_LISTED = 3
 
 
@@ -138,7 +138,7 @@ class Scene:
         )
         if bright:
             first = bright[0]
-            alike = [f.target for f in bright if (f.source, f.words) == (first.source, first.words)]
+            alike = [f.target for f in bright if f._replace(target=first.target) == first]
             self._tell(first.source, alike, first.words, first.look.style)
         room = min(floor.size.area // CELLS_PER_FLIGHT + 1, MAX_FADED) - len(bright)
         faded = [flight for flight in current if flight not in bright][: max(room, 0)]
@@ -152,7 +152,10 @@ class Scene:
         gossip = [f for f in bright if f.look.weight <= ROUTINE and not f.is_latest]
         told = set(tellers.tellings(self._outlook.rumour)) if self._outlook.rumour else set()
         spreading = [flight for flight in gossip if (flight.source, flight.target) in told]
-        return [f for f in bright if f not in gossip] + (spreading or gossip)[:MAX_GOSSIP]
+        chosen = spreading or gossip
+        sendings = list(dict.fromkeys((f.source, f.age_ms) for f in chosen))[:MAX_GOSSIP]
+        kept = [flight for flight in chosen if (flight.source, flight.age_ms) in sendings]
+        return [flight for flight in bright if flight not in gossip] + kept
 
     def _progress(self, age_ms: int, crossings: int = 1) -> float:
         outlook = self._outlook

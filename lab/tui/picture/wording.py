@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from lab.i18n import _
 from lab.protocol.slots import SlotSet
-from lab.tui.palette import BAD, DOUBT, FAINT, KNOWS
+from lab.tui.palette import BAD, DOUBT, FAINT, GOOD, KNOWS
 from lab.tui.picture.portraits import Portrait
 
 Styled = tuple[str, str]
@@ -79,4 +79,4 @@ def state_mark(node: Portrait) -> Styled | None:
 def rumour_mark(node: Portrait) -> Styled | None:
     if not node.knows:
         return None
-    return "◐" if node.only_heard else "✓", KNOWS + " reverse" * node.just_learned
+    return "◐" if node.only_heard else "✓", f"{KNOWS} underline" if node.just_learned else GOOD
