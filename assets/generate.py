@@ -16,13 +16,16 @@ from lab.console.history.session import Session
 from lab.course.panel_names import PanelName
 from lab.topology.setup import Setup
 from lab.tui.app import LabApp
+from lab.tui.picture.topology import Outlook
 
 FOLDER = Path(__file__).parent
-LARGE, SMALL = (120, 36), (100, 30)
-SETTLE_S = 0.6  # packets come to rest
+LARGE = (120, 36)
+SETTLE_S = 0.6  # the panels find their sizes
 
 FAILOVER = ("SET user:{1001}:name ada", ":kill 7000", ":until election_started", ":run 1ms")
 SPLIT = (":workload", ":run 3s", ":partition 7000", ":until promoted", ":run 2s", ":heal")
+GOSSIP = (":kill 7000", ":until pfail", ":until report", ":news")
+JOIN = (":start 7200", "CLUSTER MEET 127.0.0.1 7200")
 MIGRATION = (
     "SET foo bar",
     "redis-cli -p 7000 CLUSTER SETSLOT 12182 IMPORTING <7002>",
@@ -33,7 +36,9 @@ MIGRATION = (
 
 # Each picture's panel, the lines that lead up to it and, if not three, how many masters it has.
 STILLS = {
-    "screenshot": ("route", FAILOVER),
+    "screenshot": ("story", GOSSIP),
+    "election": ("story", (":kill 7000", ":until election_started", ":news"), 9),
+    "partition": ("beliefs", (":partition 7000,7003", ":run 9s", ":step")),
     "route": ("route", MIGRATION),
     "beliefs": ("beliefs", (":partition 7000", ":until fail", ":step 2")),
     "packets": ("packets", FAILOVER),
@@ -41,22 +46,25 @@ STILLS = {
     "keys": ("keys", (":workload", ":run 5s", *MIGRATION)),
     "ledger": ("ledger", (*SPLIT, ":run 5s")),
     "logs": ("logs", (":kill 7000", ":until promoted", ":run 1s")),
-    "light": ("route", FAILOVER),
-    "grid": ("route", ("SET foo bar", ":kill 7007", ":freeze 7020", ":until fail"), 50),
+    "light": ("story", GOSSIP),
+    "grid": ("story", (*JOIN, ":round 3"), 50),
 }
 # Each line of the demo, and how many seconds its result stays.
 DEMO = (
-    ("SET foo bar", 3.0),
-    (":kill 7002", 1.5),
-    (":run 3s", 1.5),
-    (":until pfail", 1.5),
+    ("SET foo bar", 2.5),
+    (":step", 3.0),
+    (":kill 7000", 1.5),
+    (":until pfail", 2.5),
+    (":until report", 1.0),
+    (":news", 3.5),
     (":until fail", 1.5),
+    (":news", 3.0),
     (":until election_started", 1.5),
-    (":run 1ms", 2.0),
-    (":until promoted", 2.0),
-    (":why", 5.0),
-    (":rewind 2s", 2.5),
+    (":news", 2.5),
+    (":news", 2.5),
+    (":news", 4.0),
 )
+TRAVEL = (0.25, 0.5, 0.75)  # how far the packets have come, in the frames before they rest
 
 
 @asynccontextmanager
@@ -71,8 +79,19 @@ async def run(app: LabApp, pilot: Pilot[None], *lines: str) -> None:
     app.workbench.run_lines(*lines)
     while app.workbench.driver.busy:
         await pilot.pause(0.05)
-    await pilot.pause(SETTLE_S)
+    await pilot.pause(SETTLE_S + app.workbench.driver.span.showing_s)
     await pilot.pause()
+
+
+async def travel(app: LabApp, pilot: Pilot[None]) -> list[tuple[Frame, float]]:
+    """The last line's packets on their way. They are left at rest."""
+    bench, frames = app.workbench, []
+    session, span = bench.session, bench.driver.span
+    for progress in (*TRAVEL, 1):
+        bench.stage.show_topology(session.world, Outlook("", "", span, progress, session.rumour))
+        await pilot.pause()
+        frames.append((frame_of(app), span.showing_s / len(TRAVEL)))
+    return frames
 
 
 async def still(name: str, panel: PanelName, lines: tuple[str, ...], masters: int = 3) -> None:
@@ -85,15 +104,15 @@ async def still(name: str, panel: PanelName, lines: tuple[str, ...], masters: in
 
 
 async def demo() -> None:
-    async with screen(SMALL, Setup()) as (app, pilot):
+    async with screen(LARGE, Setup()) as (app, pilot):
         frames = [(frame_of(app), 2.0)]
         for line, duration_s in DEMO:
             app.workbench.console_pane.prompt.put(line)
             await pilot.pause(0.2)
-            frames.append((frame_of(app), 0.8))
+            frames.append((frame_of(app), 0.5))
             app.workbench.console_pane.prompt.put("")
             await run(app, pilot, line)
-            frames.append((frame_of(app), duration_s))
+            frames += [*await travel(app, pilot), (frame_of(app), duration_s)]
         write("demo", frames)
 
 

@@ -182,6 +182,9 @@ class Driver:
             self.outbox.append(started)
             if started.following and started.following.rumour:
                 self.span = INSTANT._replace(tellers=True)
+                # A notice also stops the list from growing over the picture.
+                marked = _("The picture marks who knows. Page Up shows the list from its top.")
+                self.outbox.append(Notice(marked))
         if travels:
             self.span = INSTANT._replace(exchange=session.console.last_exchange)
             self.history.update()

@@ -3,70 +3,15 @@ from itertools import combinations
 import pytest
 from textual.geometry import Region, Size
 
-from lab.console.history.session import Session
-from lab.topology.setup import Setup
 from lab.tui.picture.floor import floor_for
-from lab.tui.picture.portraits import portraits
-from lab.tui.picture.scene import Outlook, Scene
-from lab.tui.playback.driver import Driver
+from tests.tui.picture.picture_kit import LARGE, SMALL, Picture
 
-SMALL, LARGE = Size(40, 11), Size(61, 20)  # the room at 80x24, and at 120x36
 OPEN_SLOT = (
     "SET foo bar",
     "SET {foo}a 1",
     "redis-cli -p 7000 CLUSTER SETSLOT 12182 IMPORTING <7002>",
     "CLUSTER SETSLOT 12182 MIGRATING <7000>",
 )
-
-
-class Picture:
-    def __init__(self, *lines, masters=3, room=LARGE):
-        self.driver, self.room = Driver(Session(Setup(masters))), room
-        self.run(*lines)
-
-    def run(self, *lines):
-        self.driver.submit(lines)
-        while self.driver.busy:
-            self.driver.tick(0)
-        return self.draw()
-
-    def draw(self, progress=1):
-        world = self.driver.session.world
-        self.nodes = portraits(world)
-        outlook = Outlook("", "", self.driver.span, progress)
-        scene = Scene(world, self.nodes, outlook, self.room)
-        self.strips, self.caption = scene.canvas.strips(), scene.caption.plain
-        self.rows = [strip.text for strip in self.strips]
-        self.text = "\n".join(self.rows)
-        self.seats = {name[-4:]: seat for name, seat in scene.floor.seats.items()}
-        return self
-
-    def at(self, name):
-        seat = self.seats[name]
-        return "\n".join(self.rows[y][seat.x : seat.right] for y in seat.line_range)
-
-    def style_of(self, text):
-        return next(part.style for strip in self.strips for part in strip if text in part.text)
-
-    def place_of(self, text):
-        return next((row.index(text), y) for y, row in enumerate(self.rows) if text in row)
-
-    def reached_from(self, name):
-        """The nodes that can be walked to without crossing a wall."""
-        cells = {
-            (x, y)
-            for y, row in enumerate(self.rows)
-            for x, cell in enumerate(row)
-            if cell not in "┃━┏┓┗┛┣┫┳┻╋"
-        }
-        reached, edge = set(), {tuple(self.seats[name].offset)}
-        while edge:
-            reached |= edge
-            steps = {
-                (x + dx, y + dy) for x, y in edge for dx, dy in ((0, 1), (0, -1), (1, 0), (-1, 0))
-            }
-            edge = steps & cells - reached
-        return {other for other, seat in self.seats.items() if tuple(seat.offset) in reached}
 
 
 @pytest.mark.parametrize("room", [Size(20, 4), SMALL, LARGE, Size(118, 28)])
