@@ -24,7 +24,7 @@ SETTLE_S = 0.6  # the panels find their sizes
 
 FAILOVER = ("SET user:{1001}:name ada", ":kill 7000", ":until election_started", ":run 1ms")
 SPLIT = (":workload", ":run 3s", ":partition 7000", ":until promoted", ":run 2s", ":heal")
-GOSSIP = (":kill 7000", ":until pfail", ":until report", ":news")
+GOSSIP = (":kill 7000", *[":news"] * 7)
 JOIN = (":start 7200", "CLUSTER MEET 127.0.0.1 7200")
 MIGRATION = (
     "SET foo bar",
@@ -54,15 +54,9 @@ DEMO = (
     ("SET foo bar", 2.5),
     (":step", 3.0),
     (":kill 7000", 1.5),
-    (":until pfail", 2.5),
-    (":until report", 1.0),
-    (":news", 3.5),
-    (":until fail", 1.5),
-    (":news", 3.0),
-    (":until election_started", 1.5),
-    (":news", 2.5),
-    (":news", 2.5),
-    (":news", 4.0),
+    (":until pfail", 2.0),
+    (":run 2s", 1.5),
+    *[(":news", 2.5)] * 9,
 )
 TRAVEL = (0.25, 0.5, 0.75)  # how far the packets have come, in the frames before they rest
 

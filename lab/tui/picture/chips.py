@@ -29,6 +29,8 @@ def draw_chip(
     canvas.write(seat.x, seat.y, ("░" if node.cut_off else " ") * seat.width, BAD)
     style = node.colour if node.known and node.state == "running" else FAINT
     x = canvas.write(seat.right - name_width if is_left else seat.x, seat.y, _role(node), style)
+    if node.knows is False:  # so that a rumour is seen to light the nodes up
+        style = FAINT
     x = canvas.write(x, seat.y, node.name, lit or style + " bold" * node.is_master)
     x = canvas.write(x, seat.y, *(state_mark(node) or rumour_mark(node) or (" ", "none")))
     if is_left:

@@ -138,7 +138,8 @@ class Scene:
         )
         if bright:
             first = bright[0]
-            alike = [f.target for f in bright if f._replace(target=first.target) == first]
+            sending = first.source, first.words, first.age_ms
+            alike = [f.target for f in bright if (f.source, f.words, f.age_ms) == sending]
             self._tell(first.source, alike, first.words, first.look.style)
         room = min(floor.size.area // CELLS_PER_FLIGHT + 1, MAX_FADED) - len(bright)
         faded = [flight for flight in current if flight not in bright][: max(room, 0)]
@@ -177,6 +178,6 @@ class Scene:
     def _listed(self, names: list[str]) -> str:
         if len(names) > NAMES_LISTED:
             return _("{count} nodes").format(count=len(names))
-        return " ".join(
+        return ", ".join(
             self._nodes[n].name if n in self._nodes else short_name(self._world, n) for n in names
         )
