@@ -52,11 +52,11 @@ STILLS = {
 # Each line of the demo, and how many seconds its result stays.
 DEMO = (
     ("SET foo bar", 2.5),
+    (":step", 1.5),
     (":step", 3.0),
     (":kill 7000", 1.5),
-    (":until pfail", 2.0),
-    (":run 2s", 1.5),
-    *[(":news", 2.5)] * 9,
+    *[(":news", 1.2)] * 6,
+    *[(":news", 3.0)] * 8,
 )
 TRAVEL = (0.25, 0.5, 0.75)  # how far the packets have come, in the frames before they rest
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from lab.console.history.session import Session
 from lab.i18n import _
 from lab.protocol.events import Kind
+from lab.protocol.host import Channel
 from lab.sim.names import short_name
 from lab.sim.world import World
 
@@ -30,7 +31,7 @@ def first_stop() -> Stop:
 
 def next_stop(session: Session) -> Stop | None:
     stops = list(_stops(session.world))
-    reached = 0
+    reached, verb = 0, ""
     for entry in session.entries[: session.position.lines_done]:
         verb = entry.line.split()[0].lower()
         if reached == 0 and entry.line.lower() != FIRST_LINE.lower():
@@ -39,6 +40,9 @@ def next_stop(session: Session) -> Stop | None:
             reached += 1
         elif verb not in PASSING_TIME:
             return None
+    packets = session.world.network.packets
+    if reached == 2 and verb == ":step" and packets and packets[-1].channel is not Channel.BUS:
+        return Stop(":step", _("again, until the packet is gossip: a PING."))
     if reached == len(stops) - 2 and _has_failed_over(session.world):
         reached += 1  # there is no promotion left to wait for
     return stops[reached] if reached < len(stops) else None
@@ -52,7 +56,7 @@ def _stops(world: World) -> Iterator[Stop]:
     yield first_stop()
     if len(world.servers) < 2:
         return
-    yield Stop(":step", _("delivers one packet of gossip."))
+    yield Stop(":step", _("delivers the next packet between the nodes."))
     views = [node.view for s in world.servers.values() if (node := s.node or s.last_run)]
     # With fewer masters, the survivors are no majority, and nobody would be promoted.
     if not views or views[0].size < 3:

@@ -14,13 +14,15 @@ def follow_tour(session):
 def test_the_tour_shows_a_redirect_a_step_and_a_failover():
     results = follow_tour(Session(Setup()))
     lines = ["SET foo bar", ":step", ":kill 7000", ":news", ":until promoted"]
-    assert [result.input for result in results] == lines
+    assert list(dict.fromkeys(result.input for result in results)) == lines
+    steps = [result for result in results if result.input == ":step"]
+    assert len(steps) <= 3 and "PING" in steps[-1].story[0].text
     assert "Redirected" in results[0].output and "Stopped at promoted" in results[-1].output
 
 
 def test_the_tour_promises_no_failover_that_cannot_happen():
     for setup in (Setup(masters=3, replicas=0), Setup(masters=2)):
-        assert [r.input for r in follow_tour(Session(setup))] == ["SET foo bar", ":step"]
+        assert {r.input for r in follow_tour(Session(setup))} == {"SET foo bar", ":step"}
 
 
 def test_the_tour_does_not_wait_for_a_promotion_that_is_over(session, run):
