@@ -47,7 +47,8 @@ class Floor:
         ends = min(s.y for s in self.seats.values()), max(s.y for s in self.seats.values())
         if self.plan == "banks" or seat.y not in ends:
             return side
-        inset = seat.width * 0.3 if len(self.seats) <= CROWD else -0.5
+        is_roomy = len(self.seats) <= CROWD and seat.height > 2
+        inset = seat.width * 0.3 if is_roomy else -0.5
         across = min(max(x, seat.x + inset), seat.right - inset)
         return across, seat.bottom + 0.5 if seat.y == ends[0] else seat.y - 0.5
 

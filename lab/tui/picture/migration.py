@@ -56,7 +56,10 @@ def draw_convoy(canvas: Canvas, floor: Floor, convoy: Convoy, progress: float, c
     canvas.path(track, BRIGHT)
     draw_head(canvas, track, BRIGHT)
     for index in range(min(convoy.keys, MAX_KEYS_DRAWN)):
-        x, y = part_of(track, progress * 0.9 - index * KEY_GAP)[-1]
+        # Many keys fill the line, and shift along it as more follow.
+        streamed = (index + convoy.keys / 3 % 1) / MAX_KEYS_DRAWN
+        at = progress * (streamed if convoy.keys > MAX_KEYS_DRAWN else 0.9 - index * KEY_GAP)
+        x, y = part_of(track, at)[-1]
         if canvas.is_free(int(x), int(y), 1):
             canvas.write(int(x), int(y), KEY, f"bold {colour}")
     draw_label(canvas, track, progress * 0.35, f" {convoy.words} ", f"{BRIGHT} reverse")

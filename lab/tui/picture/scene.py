@@ -75,6 +75,9 @@ class Scene:
                 chips.draw_chip(canvas, floor, nodes[name], nodes, style)
         if sides and not self.caption:
             self.caption = self._wall_caption(sides[-1])
+        if (cuts := world.network.faults.cuts) and not (self.caption or self._outlook.seen_by):
+            ends = self._listed([cuts[-1].source]), self._listed([cuts[-1].target])
+            self.caption = Text.assemble(ends[0], (" ╳ ", walls.STYLE), ends[1])
         if floor.plan != "ring" and not self.caption:
             self.caption = Text(chips.legend(nodes.values()))
 
