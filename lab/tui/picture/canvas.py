@@ -37,6 +37,12 @@ class Canvas:
         self._dots: dict[tuple[int, int], int] = {}
         self._written: set[tuple[int, int]] = set()
 
+    def copy(self) -> Canvas:
+        twin = Canvas(self.width, self.height)
+        twin._rows = [row.copy() for row in self._rows]
+        twin._dots, twin._written = self._dots.copy(), self._written.copy()
+        return twin
+
     def write(self, x: int, y: int, text: str, style: str = "none") -> int:
         """Gives the column after the text."""
         for cell in _cells(text):

@@ -42,26 +42,30 @@ class Scene:
     def __init__(
         self, world: World, nodes: dict[str, Portrait], outlook: Outlook, room: Size
     ) -> None:
-        self._world, self._nodes, self._outlook = world, nodes, outlook
-        self.caption = Text()  # the most telling thing in it, in words
-        self.focus = ""  # the node at which that ends
-        self._lit: dict[str, str] = {}  # the styles of the chips at its two ends
+        self._world, self.nodes, self._outlook = world, nodes, outlook
+        self.span = outlook.span
+        self._sides = [] if outlook.seen_by else walls.walled_sides(world)
         if nodes:
             name_width = max(cell_len(node.name) for node in nodes.values())
             self.floor = floor_for(seating.first_shards(world), name_width, room)
             self.canvas = Canvas(*self.floor.size)
-            self._draw()
+            self._draw_nodes()
+            for side in self._sides:
+                walls.draw_wall(self.canvas, self.floor, side)
         else:
             self.floor, self.canvas = Floor("ring", room, {}), Canvas(*room)
             text = clip(_("No nodes yet. Try :start 7000"), room.width)
             self.canvas.write((room.width - cell_len(text)) // 2, room.height // 2, text, FAINT)
+        self._still = self.canvas
+        self.move_on(outlook.progress)
 
-    def _draw(self) -> None:
-        canvas, floor, nodes, world = self.canvas, self.floor, self._nodes, self._world
-        sides = [] if self._outlook.seen_by else walls.walled_sides(world)
-        self._draw_nodes()
-        for side in sides:
-            walls.draw_wall(canvas, floor, side)
+    def move_on(self, progress: float | None) -> None:
+        """Draw what moves, over the nodes and walls, which stay as they were."""
+        self._outlook, self.canvas = self._outlook._replace(progress=progress), self._still.copy()
+        self.caption = Text()  # the most telling thing in it, in words
+        self.focus = ""  # the node at which that ends
+        self._lit: dict[str, str] = {}  # the styles of the chips at its two ends
+        canvas, floor, nodes, world = self.canvas, self.floor, self.nodes, self._world
         if not self._outlook.span.tellers:
             self._draw_traffic()
         if self._outlook.rumour and not self._outlook.seen_by:
@@ -73,8 +77,8 @@ class Scene:
         else:
             for name, style in self._lit.items():
                 chips.draw_chip(canvas, floor, nodes[name], nodes, style)
-        if sides and not self.caption:
-            self.caption = self._wall_caption(sides[-1])
+        if self._sides and not self.caption:
+            self.caption = self._wall_caption(self._sides[-1])
         if (cuts := world.network.faults.cuts) and not (self.caption or self._outlook.seen_by):
             ends = self._listed([cuts[-1].source]), self._listed([cuts[-1].target])
             self.caption = Text.assemble(ends[0], (" ╳ ", walls.STYLE), ends[1])
@@ -82,7 +86,7 @@ class Scene:
             self.caption = Text(chips.legend(nodes.values()))
 
     def _draw_nodes(self) -> None:
-        canvas, floor, nodes = self.canvas, self.floor, self._nodes
+        canvas, floor, nodes = self.canvas, self.floor, self.nodes
         for name, seat in floor.seats.items():
             selected = name == self._outlook.selected
             if floor.plan == "ring":
@@ -109,7 +113,7 @@ class Scene:
         exchange = outlook.span.exchange
         for convoy in migration.convoys(world, outlook.span, outlook.seen_by):
             if convoy.source in floor.seats and convoy.target in floor.seats:
-                progress, colour = self._progress(convoy.age_ms), self._nodes[convoy.source].colour
+                progress, colour = self._progress(convoy.age_ms), self.nodes[convoy.source].colour
                 migration.draw_convoy(self.canvas, floor, convoy, progress, colour)
                 self._tell(convoy.source, [convoy.target], convoy.words, BRIGHT)
         has_keys = bool(self.caption)
@@ -124,7 +128,7 @@ class Scene:
         if not self.caption:
             self._draw_packets()
         if not has_keys and not (exchange and len(exchange.hops) > 1):
-            migration.draw_open_slots(self.canvas, floor, self._nodes.values())
+            migration.draw_open_slots(self.canvas, floor, self.nodes.values())
 
     def _draw_packets(self) -> None:
         canvas, floor, outlook = self.canvas, self.floor, self._outlook
@@ -172,15 +176,15 @@ class Scene:
         self.caption = Text.assemble((f"{ends} {words}", style))
         self.focus = targets[0] if len(targets) == 1 else source
         lit = {source: f"{style} underline"} | dict.fromkeys(targets, f"{style} reverse")
-        self._lit = {name: style for name, style in lit.items() if name in self._nodes}
+        self._lit = {name: style for name, style in lit.items() if name in self.nodes}
 
     def _wall_caption(self, side: list[str]) -> Text:
-        rest = [name for name in self._nodes if name not in side]
+        rest = [name for name in self.nodes if name not in side]
         return Text.assemble(self._listed(side), (" ┃ ", walls.STYLE), self._listed(rest))
 
     def _listed(self, names: list[str]) -> str:
         if len(names) > NAMES_LISTED:
             return _("{count} nodes").format(count=len(names))
         return ", ".join(
-            self._nodes[n].name if n in self._nodes else short_name(self._world, n) for n in names
+            self.nodes[n].name if n in self.nodes else short_name(self._world, n) for n in names
         )

@@ -57,24 +57,22 @@ class Topology(Rows, can_focus=True):
         self._strips: list[Strip] = []
         self._foot = Strip([])
         self._selected_name = self._focus = ""
-        self._drawn: tuple[Outlook, dict[str, Portrait]] | None = None
+        self._scene: Scene | None = None
+        self._drawn_of: tuple[object, ...] = ()
         self._captions = Text(), Text()
 
     def show(self, world: World, outlook: Outlook) -> None:
-        nodes, (width, height) = self._portraits(world, outlook), self.size
-        scene = Scene(
-            world, nodes, outlook, Size(width, max(height - FOOT_ROWS - (height > 14), 0))
-        )
+        width, height = self.size
+        old_rows = [self.row_at(y) for y in range(height)]
+        scene = self._scene_for(world, outlook)
         canvas, caption, self.seats = scene.canvas, scene.caption, scene.floor.seats
-        title = self._title(nodes, outlook)
+        title = self._title(scene.nodes, outlook)
         if outlook.selected and not caption:
             caption = Text(_("Click it again to follow its news"))
         if (title, caption) != self._captions:  # setting either repaints every row
             self._captions = title, caption
             self.border_title, self.border_subtitle = title, caption
-        old_rows = [self.row_at(y) for y in range(height)]
         self._strips = canvas.strips()
-        self._foot = strip_of(slot_bar(nodes.values(), width), self)
         for y, old_row in enumerate(old_rows):
             if self.row_at(y) != old_row:
                 self.refresh(Region(0, y, width, 1))
@@ -85,18 +83,21 @@ class Topology(Rows, can_focus=True):
         self._focus, self._selected = scene.focus, outlook.selected
         self._selected_name = outlook.selected and short_name(world, outlook.selected)
 
-    def _portraits(self, world: World, outlook: Outlook) -> dict[str, Portrait]:
+    def _scene_for(self, world: World, outlook: Outlook) -> Scene:
         """While packets cross a paused picture, the nodes are not looked at again."""
-        if self._drawn:
-            before, nodes = self._drawn
-            is_later = 0 < (before.progress or 0) < (outlook.progress or 0) < 1
-            if is_later and before._replace(progress=outlook.progress) == outlook:
-                return nodes
-        nodes = portraits(world, outlook.seen_by)
+        moment = world, world.now_ms, world.clock.steps, world.journal.last_id
+        drawn_of = *moment, self.size, outlook._replace(progress=None)
+        # Each line has a span of its own, even one that leaves no trace in the world.
+        if self._scene and drawn_of == self._drawn_of and outlook.span is self._scene.span:
+            self._scene.move_on(outlook.progress)
+            return self._scene
+        nodes, (width, height) = portraits(world, outlook.seen_by), self.size
         if outlook.rumour and not outlook.seen_by:
             mark_knowers(nodes, outlook.rumour, world.now_ms - outlook.span.length_ms)
-        self._drawn = outlook, nodes
-        return nodes
+        room = Size(width, max(height - FOOT_ROWS - (height > 14), 0))
+        self._scene, self._drawn_of = Scene(world, nodes, outlook, room), drawn_of
+        self._foot = strip_of(slot_bar(nodes.values(), width), self)
+        return self._scene
 
     def _title(self, nodes: dict[str, Portrait], outlook: Outlook) -> Text:
         if viewer := nodes.get(outlook.seen_by):
