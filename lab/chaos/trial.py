@@ -37,10 +37,13 @@ class Trial:
     def events(self, *kinds: Kind) -> list[Event]:
         return [event for event in self.world.journal.events if event.kind in kinds]
 
-    def play(self, lines: Iterable[str]) -> None:
+    def follow(self, lines: Iterable[str]) -> None:
         for line in lines:
             self.lines.append(line)
             self.run(line)
+
+    def play(self, lines: Iterable[str]) -> None:
+        self.follow(lines)
         for line in self._mending():
             self.run(line)
 

@@ -1,7 +1,8 @@
 """Why not? What a node is waiting for, or what blocks it, and what to try.
 
 Each module reads a node's present state and asks the node's own rules about it, so the answer
-cannot drift from what the node will do. Looking changes nothing.
+cannot drift from what the node will do. Looking changes nothing. Each piece of advice carries a
+promise, which `lab chaos --advice` puts to the test.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ from rich.cells import cell_len
 from lab.explain import phrasing
 from lab.explain.cells import pad
 from lab.explain.why import actions_behind, clause
-from lab.explain.why_not import data, failover, outage, peers
-from lab.explain.why_not.finding import Finding, Patient
+from lab.explain.why_not import addresses, data, failover, outage, peers, promises
+from lab.explain.why_not.finding import Advice, Cure, Finding, Patient, finding, patients, revival, wait
+from lab.explain.why_not.promises import Promise
 from lab.i18n import _
 from lab.protocol.display import printable
 from lab.sim.machines.server import Server
@@ -29,60 +31,66 @@ def node_findings(world: World, server: Server) -> list[Finding]:
         return [halted]
     patient = Patient(world, server)
     if not patient.node.settings.cluster_enabled:
-        return list(data.examine(patient))
-    areas = (failover, outage, peers, data)
-    return list(dict.fromkeys(finding for area in areas for finding in area.examine(patient)))
+        return [*addresses.closed_to_clients(patient), *data.examine(patient)]
+    areas = (addresses, failover, outage, peers, data)
+    return list(dict.fromkeys(found for area in areas for found in area.examine(patient)))
 
 
 def explain_node(world: World, server: Server) -> list[str]:
     findings = node_findings(world, server)
     if _halted(world, server):
-        return _render(world, findings)
+        return render(world, findings)
     calm = [] if findings else [_("It is healthy, and is waiting for nothing.")]
-    return phrasing.wrap(_introduce(Patient(world, server))) + calm + _render(world, findings)
+    return phrasing.wrap(_introduce(Patient(world, server))) + calm + render(world, findings)
 
 
 def down_findings(world: World) -> list[Finding]:
     return outage.examine_all(
-        [patient for patient in _patients(world) if not patient.node.health.ok]
+        [patient for patient in patients(world) if not patient.node.health.ok]
     )
 
 
 def explain_down(world: World) -> list[str]:
     """Empty if no running node says that the cluster is down."""
-    patients = _patients(world)
     if not (findings := down_findings(world)):
         return []
     lines = []
-    if up := [patient.server.name for patient in patients if patient.node.health.ok]:
+    if up := [patient.server.name for patient in patients(world) if patient.node.health.ok]:
         text = _("Each node decides for itself. The cluster is ok for {nodes}.")
         lines = phrasing.wrap(text.format(nodes=phrasing.places(world, up)))
-    return lines + _render(world, findings)
+    return lines + render(world, findings)
 
 
 def explain_no_failover(world: World) -> list[str]:
     """What the replicas whose masters are in trouble are waiting for."""
-    return _render(world, [found for p in _patients(world) for found in failover.examine(p)])
+    return render(world, [found for p in patients(world) for found in failover.examine(p)])
 
 
-def _patients(world: World) -> list[Patient]:
-    running = [Patient(world, s) for s in world.servers.values() if s.state == "running"]
-    return [patient for patient in running if patient.node.settings.cluster_enabled]
+def explain_troubles(world: World) -> list[str]:
+    """Whatever is the matter with any node."""
+    return render(world, [f for s in world.servers.values() for f in node_findings(world, s)])
 
 
 def _halted(world: World, server: Server) -> Finding | None:
     name = phrasing.place(world, server.name)
+    cure: Cure
     if server.process is None:
-        text, cure = _("{node} is not running."), f":start {name}"
+        text, cure = _("{node} is not running."), (f":start {name}", ":run 3s")
     elif server.process.frozen:
         text = _("{node} is frozen. Its connections stay open, but it reads and answers nothing.")
-        cure = f":thaw {name}"
+        cure = f":thaw {name}", ":run 3s"
     elif server.process.busy:
         text = _("{node} is busy with one command, and answers nothing else until it is done.")
-        return Finding(text.format(node=name), (server.trouble,), ((":run 10s",),))
+        stall = world.journal.get(server.trouble)
+        ends_ms = stall.at_ms + stall.facts.get("duration_ms", 0) if stall else 0
+        cure = (wait(ends_ms - world.now_ms),)
+        if ends_ms <= world.now_ms:
+            text += " " + _("It is MIGRATE, which waits for its target's answer.")
+            cure = (*lines, ":run 3s") if (lines := revival(world, [server])) else ()
     else:
         return None
-    return Finding(text.format(node=name), (server.trouble,), ((cure, ":run 3s"),))
+    promise = Promise(_(promises.runs.text).format(node=name), promises.runs, server.name)
+    return finding(text.format(node=name), [server.trouble], Advice(cure, promise))
 
 
 def _introduce(patient: Patient) -> str:
@@ -100,14 +108,14 @@ def _introduce(patient: Patient) -> str:
     )
 
 
-def _render(world: World, findings: Iterable[Finding]) -> list[str]:
+def render(world: World, findings: Iterable[Finding]) -> list[str]:
     """A cause or a cure that several findings share is given only once."""
     lines: list[str] = []
     given: set[object] = set()
     findings = list(dict.fromkeys(findings))
-    for finding in findings[:MAX_FINDINGS]:
-        lines += phrasing.wrap(finding.text, "- ")
-        events = filter(None, map(world.journal.get, finding.causes))
+    for found in findings[:MAX_FINDINGS]:
+        lines += phrasing.wrap(found.text, "- ")
+        events = filter(None, map(world.journal.get, found.causes))
         actions = {action.id: action for event in events for action in actions_behind(world, event)}
         causes = [
             f"{clause(world, action)} (#{number})"
@@ -116,12 +124,19 @@ def _render(world: World, findings: Iterable[Finding]) -> list[str]:
         ]
         if causes:
             lines += phrasing.wrap(_("Cause: {causes}.").format(causes="; ".join(causes)), "  ")
-        cures = [cure for cure in finding.cures if cure not in given]
-        indent = cell_len(_("Try:")) + 2
-        for index, cure in enumerate(cures):
-            heading = _("Or:") if index else _("Try:")
-            lines += [f"  {pad('' if n else heading, indent)}{line}" for n, line in enumerate(cure)]
-        given.update(actions, cures)
+        fresh = [advice for advice in found.advice if advice.lines not in given]
+        for index, advice in enumerate(fresh):
+            lines += _steps(_("Or:") if index else _("Try:"), advice)
+        given.update(actions, found.cures)
     if len(findings) > MAX_FINDINGS:
         lines.append(_("… and {count} more.").format(count=len(findings) - MAX_FINDINGS))
     return list(map(printable, lines))
+
+
+def _steps(heading: str, advice: Advice) -> list[str]:
+    """The promise is a comment, so that the whole can be pasted."""
+    indent = cell_len(_("Try:")) + 2
+    promise = _("then {outcome}").format(outcome=advice.promise.text)
+    comments = [f"# {row.strip()}" for row in phrasing.wrap(promise, " " * (indent + 4))]
+    rows = [*advice.lines, *comments]
+    return [f"  {pad('' if n else heading, indent)}{row}" for n, row in enumerate(rows)]

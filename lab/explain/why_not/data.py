@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lab.explain import phrasing
+from lab.explain.why_not import addresses, peers, promises
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
 from lab.node.reading.shapes import PeerShape, UpstreamShape
@@ -15,6 +16,10 @@ def examine(patient: Patient) -> Iterator[Finding]:
     node, view = patient.node, patient.node.view
     if view.myself.master and node.upstream:
         yield from _link(patient, view.myself.master, node.upstream)
+    for replica in filter(None, map(patient.running, view.myself.replicas)):
+        master, upstream = replica.node.view.myself.master, replica.node.upstream
+        if master and upstream and master.id == patient.id:
+            yield from _broken_link(replica, master, upstream)
     if not node.has_enough_replicas():
         yield _too_few_replicas(patient)
     if view.myself.slots and view.myself.replicas and node.is_orphan(view.myself):
@@ -25,18 +30,49 @@ def examine(patient: Patient) -> Iterator[Finding]:
         yield _open_slot(patient, slot, source, view.myself)
 
 
-def _link(patient: Patient, master: PeerShape, upstream: UpstreamShape) -> Iterator[Finding]:
+def _broken_link(patient: Patient, master: PeerShape, upstream: UpstreamShape) -> Iterator[Finding]:
+    """What no amount of waiting will mend."""
     source = patient.running(master)
     if source is None or not patient.reaches(master):
         return  # that is the larger trouble, and is reported as such
-    behind = source.node.stream.offset - patient.node.stream.offset
-    if fault := patient.fault(master, Channel.REPLICATION):
+    advice = patient.advise(resync(patient, master), promises.in_sync)
+    if source.false_announcements():
+        text = _("{node} looks for {master}'s data at the address that {master} announces.")
+        yield addresses.misannounced(source)
+        yield finding(patient.say(text, master=master), [], advice)
+    elif not patient.leads_to(upstream.address, source.server):
+        text = _(
+            "{node} still dials {master}'s old address, {old}, for its data. Gossip moves the "
+            "cluster bus to a new address, but not the replication link."
+        )
+        text = patient.say(text, master=master, old=str(upstream.address))
+        yield finding(text, [source.server.trouble], advice)
+    elif fault := patient.fault(master, Channel.REPLICATION):
+        behind = source.node.stream.offset - patient.node.stream.offset
         text = _(
             "The replication link to {master} is cut or slow. {node} is {behind} bytes behind."
         )
-        text = patient.say(text, master=master, behind=max(behind, 0))
-        yield finding(text, [fault], patient.mend([master], Channel.REPLICATION))
-    elif not upstream.in_sync:
+        yield finding(patient.say(text, master=master, behind=max(behind, 0)), [fault], advice)
+
+
+def resync(patient: Patient, master: PeerShape) -> Cure:
+    """What would have a replica copy its master again."""
+    server, upstream = patient.server_of(master), patient.node.upstream
+    lines = patient.mend([master], Channel.REPLICATION)
+    if server and upstream and not patient.leads_to(upstream.address, server):
+        knows_better = patient.leads_to(master.address, server)
+        if knows_better or patient.has_moved(master):
+            again = patient.at_node(f"CLUSTER REPLICATE {master.id}")
+            return (*lines, *again, patient.settle())
+        return lines or (patient.settle(),)  # the master's next ping gives the right port
+    return lines
+
+
+def _link(patient: Patient, master: PeerShape, upstream: UpstreamShape) -> Iterator[Finding]:
+    source = patient.running(master)
+    if broken := list(_broken_link(patient, master, upstream)):
+        yield from broken
+    elif source and patient.reaches(master) and not upstream.in_sync:
         waiting = [r for r in source.node.downstreams if not r.online]
         delay_ms = source.node.settings.diskless_sync_delay_s * 1000
         text, causes = _("{node} is connecting to {master}."), [upstream.cause]
@@ -47,7 +83,7 @@ def _link(patient: Patient, master: PeerShape, upstream: UpstreamShape) -> Itera
                 "first, in case other replicas want it too (repl-diskless-sync-delay)."
             )
         text = patient.say(text, master=master, delay_ms=delay_ms)
-        yield finding(text, causes, (wait(delay_ms + 1000),))
+        yield finding(text, causes, patient.advise((wait(delay_ms + 1000),), promises.in_sync))
 
 
 def _too_few_replicas(patient: Patient) -> Finding:
@@ -64,7 +100,8 @@ def _too_few_replicas(patient: Patient) -> Finding:
     if len(replicas) >= settings.min_replicas:
         mend = patient.mend(replicas, Channel.REPLICATION) or (patient.settle(),)
     lower = patient.at_node(f"CONFIG SET min-replicas-to-write {good}")
-    return finding(text, [patient.fault(r, Channel.REPLICATION) for r in replicas], mend, lower)
+    causes = [patient.fault(replica, Channel.REPLICATION) for replica in replicas]
+    return finding(text, causes, *(patient.advise(c, promises.takes_writes) for c in (mend, lower)))
 
 
 def _orphan(patient: Patient) -> Finding:
@@ -79,9 +116,9 @@ def _orphan(patient: Patient) -> Finding:
                 "{donor} has one to spare, which moves over after {delay} (replica migration)."
             )
             text += " " + patient.say(hope, donor=donor, delay_ms=delay_ms)
-            return finding(text, causes, (wait(2 * delay_ms),))
+            return finding(text, causes, patient.advise((wait(2 * delay_ms),), promises.has_replica))
     text += " " + _("No other master can spare one, so if it fails now, nothing replaces it.")
-    return finding(text, causes, patient.mend(replicas))
+    return finding(text, causes, patient.advise(patient.mend(replicas), promises.has_replica))
 
 
 def _open_slot(patient: Patient, slot: int, source: PeerShape, target: PeerShape) -> Finding:
@@ -93,7 +130,11 @@ def _open_slot(patient: Patient, slot: int, source: PeerShape, target: PeerShape
     text = patient.say(text, slot=slot, source=source, target=target)
     causes = [patient.node.open_cause(slot)]
     if not (giver and taker):
-        return finding(text, causes, patient.mend([source, target]))
+        return finding(text, causes, peers.reunion(patient, [end for end in (source, target) if not patient.running(end)]))
     text += " " + giver.say(_("{node} still holds {keys} of it."), keys=phrasing.key_count(left))
-    address = taker.server.address
-    return finding(text, causes, (f"redis-cli --cluster fix {address}",))
+    gone = [owner for owner in patient.node.view.owners if not patient.server_of(owner)]
+    if gone or patient.node.view.myself.flags.replica:
+        text += " " + _("--cluster fix cannot close it while the nodes are as they are.")
+        return finding(text, causes)
+    fix = (*patient.mend_everything(), f"redis-cli --cluster fix {patient.server.address}")
+    return finding(text, causes, patient.advise(fix, promises.closed, slot))

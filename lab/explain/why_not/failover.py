@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from lab.explain.blanks import blanks_in
 from lab.explain.sentences import sentence
-from lab.explain.why_not import peers
-from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
+from lab.explain.why_not import data, peers, promises
+from lab.explain.why_not.finding import Advice, Cure, Finding, Patient, finding, wait
 from lab.i18n import N_, _
 from lab.node.reading.shapes import HandoverShape, PeerShape
 from lab.protocol.events import Kind, Verdict
@@ -45,7 +45,7 @@ def examine(patient: Patient) -> Iterator[Finding]:
     elif master and master.flags.fail:
         text = _("{master} has failed, but owns no slots, so {node} has nothing to take over.")
         yield finding(
-            patient.say(text, master=master), [master.failure_cause], patient.mend([master])
+            patient.say(text, master=master), [master.failure_cause], peers.reunion(patient, [master])
         )
     else:
         yield from _votes_cast(patient)
@@ -57,7 +57,7 @@ def _manual(patient: Patient, manual: HandoverShape) -> Finding:
     text = patient.say(_(STAGES[manual.phase]), partner=partner)
     deadline = patient.say(_("It gives up in {left}."), left_ms=left_ms)
     faults = [patient.fault(partner, way) for way in (Channel.BUS, Channel.REPLICATION) if partner]
-    return finding(f"{text} {deadline}", [manual.cause, *faults], (wait(left_ms),))
+    return finding(f"{text} {deadline}", [manual.cause, *faults], patient.advise((wait(left_ms),), promises.handover_ends))
 
 
 def _candidacy(patient: Patient, master: PeerShape) -> Iterator[Finding]:
@@ -84,20 +84,58 @@ def _barred(patient: Patient, master: PeerShape, verdict: Verdict) -> Finding:
         text = patient.say(text, master=master, reason=verdict.reason.replace("_", " "))
     if verdict.reason == "no_failover":
         allow = patient.at_node("CONFIG SET cluster-replica-no-failover no")
-        return finding(text, [], (*allow, ":until promoted") if master.flags.fail else allow)
+        if master.flags.fail and _can_win(patient, master):
+            return finding(text, [], _promotion(patient, master, *allow))
+        return finding(text, [], patient.advise(allow, promises.unbarred))
     upstream = node.upstream
     causes = [master.failure_cause, upstream.cause if upstream else 0]
     if verdict.reason == "never_synced":
         causes.append(patient.server.revival)
     force: Cure = ()
-    if master.flags.fail:
+    if master.flags.fail and _can_win(patient, master):
         warning = _("accepts the loss of what it never got")
         force = patient.at_node(f"CLUSTER FAILOVER FORCE  # {warning}", ":run 5s")
     # A master that came back empty would have this replica erase the last copy.
     server = patient.server_of(master)
     would_erase = server is not None and len(node.db) > 0 and len(server.data) == 0
-    mend = () if force and would_erase else patient.mend([master], Channel.REPLICATION)
-    return finding(text, causes, mend, force)
+    mend = () if master.flags.fail and would_erase else data.resync(patient, master)
+    if not (force or mend or patient.running(master)):
+        force = peers.takeover(patient)
+    return finding(
+        text,
+        causes,
+        patient.advise(mend, promises.in_sync),
+        patient.advise(force, promises.replaced, [master]),
+    )
+
+
+def _can_win(patient: Patient, master: PeerShape) -> bool:
+    """Whether enough voters are within reach, and will go on holding the master to be FAIL."""
+    willing = [
+        voter
+        for voter in filter(None, map(patient.running, filter(patient.reaches, patient.node.view.owners)))
+        if voter.node.view.myself.slots and patient.id in voter.node.view.peers
+        if (seen := voter.node.view.peers.get(master.id)) and not voter.reaches(seen)
+    ]
+    return bool(patient.node.would_win(len(willing)))
+
+
+def _promotion(patient: Patient, master: PeerShape, *first: str) -> Advice:
+    until = f":until promoted {patient.names([master])}"
+    return patient.advise((*first, until), promises.replaced, [master])
+
+
+def _prospects(patient: Patient, master: PeerShape) -> list[Advice]:
+    """Waiting, if the election can be won. Otherwise what would end the deadlock."""
+    if _can_win(patient, master):
+        return [_promotion(patient, master)]
+    absent = [voter for voter in patient.node.view.owners if not patient.reaches(voter)]
+    others = [voter for voter in absent if voter is not master]
+    seize = () if patient.reaches(master) else peers.takeover(patient)
+    return [
+        peers.reunion(patient, others or absent),
+        patient.advise(seize, promises.replaced, [master]),
+    ]
 
 
 def _election(patient: Patient, master: PeerShape) -> Finding:
@@ -120,10 +158,10 @@ def _election(patient: Patient, master: PeerShape) -> Finding:
             per_rank_s=(node.election_delay_ms(1, 0.0) - least_ms) / 1000,
             rank=attempt.rank,
         )
-        return finding(text, causes, (":until promoted",))
+        return finding(text, causes, *_prospects(patient, master))
     if not (reason and attempt.asked):
         text = _("{node} has just seen that {master} is FAIL, and is about to plan an election.")
-        return finding(patient.say(text, master=master), causes, (":until promoted",))
+        return finding(patient.say(text, master=master), causes, *_prospects(patient, master))
 
     if reason == "expired":
         text = _(
@@ -138,10 +176,7 @@ def _election(patient: Patient, master: PeerShape) -> Finding:
     absent = [voter for voter in voters if not patient.reaches(voter)]
     text = " ".join([text, *_missing_votes(patient, absent)])
     causes += map(patient.fault, absent)
-    if node.would_win(len(voters) - len(absent)) and not patient.running(master):
-        return finding(text, causes, (":until promoted",))
-    others = [voter for voter in absent if voter is not master]
-    return finding(text, causes, patient.mend(others or absent), peers.takeover(patient))
+    return finding(text, causes, *_prospects(patient, master))
 
 
 def _missing_votes(patient: Patient, absent: list[PeerShape]) -> Iterator[str]:

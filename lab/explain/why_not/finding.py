@@ -2,31 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from lab.explain import phrasing
+from lab.explain.why_not.promises import Goal, Promise
 from lab.i18n import _
 from lab.node.reading.shapes import PeerShape, is_peer
+from lab.protocol.events import Kind
 from lab.protocol.host import Channel
-from lab.protocol.messages import Address
+from lab.protocol.messages import Address, Contact
+from lab.protocol.slots import SlotSet
 from lab.sim.machines.server import Server
 from lab.sim.world import World
+from lab.topology.places import CLIENT
 
 Cure = tuple[str, ...]  # console lines, to be run in order
+
+
+class Advice(NamedTuple):
+    lines: Cure
+    promise: Promise
+
+    @property
+    def only_waits(self) -> bool:
+        return all(line.startswith((":run", ":until")) for line in self.lines)
 
 
 @dataclass(frozen=True)
 class Finding:
     text: str
     causes: tuple[int, ...] = ()
-    cures: tuple[Cure, ...] = ()  # any one of them will do
+    advice: tuple[Advice, ...] = field(default=(), compare=False)  # any one of them will do
+
+    @property
+    def cures(self) -> tuple[Cure, ...]:
+        return tuple(advice.lines for advice in self.advice)
 
 
-def finding(text: str, causes: Iterable[int] = (), *cures: Cure) -> Finding:
-    """Leaves out the causes and cures that turned out empty."""
-    return Finding(text, tuple(filter(None, causes)), tuple(filter(None, cures)))
+def finding(text: str, causes: Iterable[int] = (), *advice: Advice) -> Finding:
+    """Leaves out the causes and advice that turned out empty."""
+    return Finding(text, tuple(filter(None, causes)), tuple(each for each in advice if each.lines))
+
+
+def answers(server: Server) -> bool:
+    return server.process is not None and not (server.process.frozen or server.process.busy)
+
+
+def revival(world: World, servers: Iterable[Server]) -> list[str]:
+    """The lines that have these servers run. A busy one may be waiting for any other."""
+    servers = list(servers)
+    is_stuck = any(server.state == "running" and not answers(server) for server in servers)
+    if is_stuck:
+        servers += [server for server in world.servers.values() if server.state == "frozen"]
+    lines = []
+    for verb, state in ((":start", "stopped"), (":thaw", "frozen")):
+        if names := {phrasing.place(world, s.name) for s in servers if s.state == state}:
+            lines.append(f"{verb} {','.join(sorted(names))}")
+    return lines + [":heal"] * (is_stuck and bool(world.network.faults.causes()))
+
+
+def patients(world: World) -> list[Patient]:
+    """The cluster nodes that are running, and free to answer."""
+    running = [Patient(world, server) for server in world.servers.values() if answers(server)]
+    return [patient for patient in running if patient.node.settings.cluster_enabled]
 
 
 def wait(time_ms: int) -> str:
@@ -40,7 +80,7 @@ class Patient:
         assert server.node
         self.world, self.server, self.node = world, server, server.node
         self.name = phrasing.place(world, server.name)
-        self.now_ms = world.clock.now_ms
+        self.id, self.now_ms = server.node_id, world.clock.now_ms
 
     def say(self, template: str, **fields: Any) -> str:
         """Peers are written by name, and a field that ends in `_ms` as a time."""
@@ -53,6 +93,25 @@ class Patient:
             written[name] = value
         return template.format_map(written)
 
+    def advise(
+        self,
+        lines: Cure,
+        goal: Goal,
+        about: Sequence[PeerShape | Patient] | SlotSet | int | None = None,
+    ) -> Advice:
+        """Lines to type, and what is promised of this node once they have run."""
+        subjects: tuple[object, ...] = (about,)
+        written = phrasing.slot_list(about) if isinstance(about, SlotSet) else str(about)
+        if isinstance(about, Sequence):
+            subjects = tuple(each.id for each in about)
+            homes = [a.server.name if isinstance(a, Patient) else self.node.label(a) for a in about]
+            written = phrasing.places(self.world, homes)
+        text = self.say(_(goal.text), about=written)
+        return Advice(lines, Promise(text, goal, self.server.name, subjects))
+
+    def others(self) -> list[Patient]:
+        return [other for other in patients(self.world) if other.server is not self.server]
+
     def names(self, peers: Iterable[PeerShape]) -> str:
         return phrasing.places(self.world, map(self.node.label, peers))
 
@@ -63,18 +122,50 @@ class Patient:
 
     def running(self, peer: PeerShape) -> Patient | None:
         server = self.server_of(peer)
-        return Patient(self.world, server) if server and server.state == "running" else None
+        return Patient(self.world, server) if server and answers(server) else None
 
     def heirs(self, master: PeerShape) -> list[Patient]:
         """The replicas within reach that could take a master's place."""
         found = filter(None, map(self.running, filter(self.reaches, master.replicas)))
         return [heir for heir in found if heir.node.view.myself.flags.replica]
 
+    def leads_to(self, address: Address, server: Server, channel: Channel = Channel.CLIENT) -> bool:
+        port = server.bus_port if channel is Channel.BUS else server.address.port
+        behind = self.world.network.forwards.get(address, address)
+        return behind == Address(server.address.host, port)
+
     def has_moved(self, peer: PeerShape) -> bool:
-        """Whether this node is dialling an address at which the peer no longer is."""
+        """Whether this node is dialling an address at which the peer is not."""
         server = self.server_of(peer)
         dialled = Address(peer.contact.ip, peer.contact.bus_port)
-        return server is not None and dialled != Address(server.address.host, server.bus_port)
+        return server is not None and not self.leads_to(dialled, server, Channel.BUS)
+
+    def announced(self) -> Contact:
+        ip = self.node.settings.announce_ip or self.server.address.host
+        return self.node.view.myself.contact._replace(ip=ip)
+
+    def false_announcements(self) -> list[str]:
+        """The settings by which this node sends others to where it is not."""
+        (ip, port, bus_port), server = self.announced(), self.server
+        if self.leads_to(Address(ip, port), server) and self.leads_to(
+            Address(ip, bus_port), server, Channel.BUS
+        ):
+            return []
+        differs = {
+            "cluster-announce-ip": ip != server.address.host,
+            "cluster-announce-port": port != server.address.port,
+            "cluster-announce-bus-port": bus_port != server.bus_port,
+        }
+        return [name for name, is_wrong in differs.items() if is_wrong]
+
+    def announcing_causes(self) -> list[int]:
+        wrong = self.false_announcements()
+        latest = {
+            event.facts["name"]: event.id
+            for event in self.world.journal.events
+            if event.kind is Kind.CONFIGURED and event.node == self.server.name
+        }
+        return [latest.get(name, 0) for name in wrong]
 
     def fault(self, peer: PeerShape, channel: Channel = Channel.BUS) -> int:
         return self.world.fleet.standing_fault(self.server.name, self.node.label(peer), channel)
@@ -85,15 +176,35 @@ class Patient:
         other = self.running(peer)
         if here == there and other:
             return True
-        if other is None or self.has_moved(peer):
+        if other is None or self.has_moved(peer) or other.hides_its_bus():
             return False
         ways = [(here, there, Channel.BUS), (there, here, Channel.BUS)]
         round_trip_ms = sum(lag.delay_ms or 0 for way in ways if (lag := faults.lag(*way)))
         is_cut = any(faults.obstacle(*way) for way in ways)
-        return not is_cut and round_trip_ms <= self.node.settings.node_timeout_ms
+        return not is_cut and 2 * round_trip_ms <= self.node.settings.node_timeout_ms
+
+    def hides_its_bus(self) -> bool:
+        """Its next ping will talk a peer out of the right address, if the peer still has it."""
+        ip, _port, bus_port = self.announced()
+        return not self.leads_to(Address(ip, bus_port), self.server, Channel.BUS)
+
+    def hears_nothing_from(self, peer: PeerShape) -> bool:
+        """Any message at all puts off a suspicion, even from a peer that cannot be dialled."""
+        obstacle = self.world.network.faults.obstacle
+        there, here = self.node.label(peer), self.server.name
+        server = self.server_of(peer)
+        return not (server and server.state == "running") or bool(obstacle(there, here, Channel.BUS))
 
     def at_node(self, *lines: str) -> Cure:
-        return (f":connect {self.name}", *lines)
+        shut_out = self.world.network.faults.between(CLIENT, self.server.name, Channel.CLIENT)
+        return (*[":heal"] * bool(shut_out), f":connect {self.name}", *lines)
+
+    def announce_truly(self) -> Cure:
+        defaults = [
+            f"CONFIG SET {name} " + ('""' if name.endswith("-ip") else "0")
+            for name in self.false_announcements()
+        ]
+        return self.at_node(*defaults) if defaults else ()
 
     def meet(self, servers: Iterable[Server]) -> Cure:
         lines = []
@@ -113,12 +224,12 @@ class Patient:
 
     def unblock(self, servers: list[Server], channel: Channel = Channel.BUS) -> list[str]:
         """The lines that undo the faults between this node and those servers."""
-        faults, lines = self.world.network.faults, []
-        for verb, state in ((":start", "stopped"), (":thaw", "frozen")):
-            if names := [phrasing.place(self.world, s.name) for s in servers if s.state == state]:
-                lines.append(f"{verb} {','.join(sorted(names))}")
+        faults, lines = self.world.network.faults, revival(self.world, servers)
         if any(faults.between(self.server.name, server.name, channel) for server in servers):
-            lines.append(":heal")
+            lines += [":heal"] * (":heal" not in lines)
+        for server in [*servers, self.server]:
+            if server.node:
+                lines += Patient(self.world, server).announce_truly()
         return lines
 
     def mend(self, peers: Iterable[PeerShape], channel: Channel = Channel.BUS) -> Cure:
@@ -131,3 +242,12 @@ class Patient:
             moved = [self.server_of(peer) for peer in others if self.has_moved(peer)]
             lines += self.meet(filter(None, moved))
         return (*lines, self.settle()) if lines else ()
+
+    def mend_everything(self) -> Cure:
+        """What `redis-cli --cluster` needs: it calls on every node that this one lists."""
+        others = [peer for peer in self.node.view.roster if not peer.flags.myself]
+        lines = self.mend(others)
+        if self.world.network.faults.causes() and ":heal" not in lines:
+            return (":heal", *(lines or [self.settle()]))
+        doubted = any(peer.flags.failing for peer in others)
+        return lines or ((self.settle(),) if doubted else ())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lab.explain import phrasing
-from lab.explain.why_not import failover, peers
+from lab.explain.why_not import addresses, failover, peers, promises
 from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
 from lab.i18n import _
 from lab.node.reading.shapes import PeerShape
@@ -45,14 +45,14 @@ def _reasons(patient: Patient) -> Iterator[Finding]:
         text = _(
             "A node starts out down, and a master stays so for 2 s, in case it has been replaced."
         )
-        yield finding(text, [patient.server.revival], (":run 3s",))
+        yield finding(text, [patient.server.revival], patient.advise((":run 3s",), promises.delay_ends))
     elif verdict.reason == "rejoining":
         text = _(
             "A master that was in a minority waits {delay} before it serves again, in case it "
             "has been replaced. That has {left} to go."
         )
         text = patient.say(text, delay_ms=verdict.facts["delay_ms"], left_ms=left_ms)
-        yield finding(text, [], (wait(left_ms),))
+        yield finding(text, [], patient.advise((wait(left_ms),), promises.delay_ends))
     elif verdict.reason == "minority":
         yield from _minority(patient)
     elif gaps := list(_gaps(patient)):
@@ -78,7 +78,8 @@ def _minority(patient: Patient) -> Iterator[Finding]:
         yield finding(text)
         yield from (peers.back_again(patient, owner) for owner in lost)
         return
-    if any(map(patient.has_moved, lost)):
+    liars = [p for p in filter(None, map(patient.running, lost)) if p.hides_its_bus()]
+    if any(map(patient.has_moved, lost)) and not liars:
         text += " " + _("The addresses in nodes.conf are out of date.")
     dead = [owner for owner in lost if not patient.running(owner)]
     heirs = [heir for owner in dead for heir in patient.heirs(owner)[:1]]
@@ -88,7 +89,8 @@ def _minority(patient: Patient) -> Iterator[Finding]:
         takeovers = [line for heir in heirs[:shortfall] for line in peers.takeover(heir)[:-1]]
         seize = (*takeovers, patient.settle())
     causes = [patient.fault(owner) or owner.failure_cause for owner in lost]
-    yield finding(text, causes, patient.mend(lost), seize)
+    yield finding(text, causes, peers.reunion(patient, lost), patient.advise(seize, promises.in_majority))
+    yield from map(addresses.misannounced, liars)
 
 
 def _gaps(patient: Patient) -> Iterator[Finding]:
@@ -108,11 +110,12 @@ def _gaps(patient: Patient) -> Iterator[Finding]:
             yield from (found for heir in heirs for found in failover.examine(heir))
         elif _has_successor(patient, owner):
             text += " " + _("A replica has just taken over, and the news is on its way.")
-            yield finding(text, causes, (wait(patient.node.settings.node_timeout_ms),))
+            news = (wait(patient.node.settings.node_timeout_ms),)
+            yield finding(text, causes, patient.advise(news, promises.served, owner.slots))
         else:
             text += " " + _("No replica is there to take over, and Redis never moves slots itself.")
             causes += map(patient.fault, owner.replicas)
-            yield finding(text, causes, patient.mend([owner, *owner.replicas]))
+            yield finding(text, causes, peers.reunion(patient, [owner, *owner.replicas]))
 
 
 def _has_successor(patient: Patient, owner: PeerShape) -> bool:
@@ -135,7 +138,8 @@ def _unassigned(patient: Patient, slots: SlotSet) -> Finding:
         ]
         ranges = " ".join(f"{first} {last}" for first, last in slots.ranges())
         add = (f"CLUSTER ADDSLOTSRANGE {ranges}", patient.settle())
-        return finding(text, causes, takers[0].at_node(*add) if takers else ())
+        cure = takers[0].at_node(*add) if takers else ()
+        return finding(text, causes, patient.advise(cure, promises.assigned, slots))
     if peer := view.peers.get(claimant.node_id):
         claim = _("{node} has a claim, and repeats it in every heartbeat.")
         cure = patient.mend([peer]) or (patient.settle(),)
@@ -143,7 +147,7 @@ def _unassigned(patient: Patient, slots: SlotSet) -> Finding:
         claim = _("{node} has a claim, but only a known node's claim counts.")
         cure = patient.readmit(claimant)
     return finding(
-        f"{text} {claim.format(node=phrasing.place(world, claimant.name))}", causes, cure
+        f"{text} {claim.format(node=phrasing.place(world, claimant.name))}", causes, patient.advise(cure, promises.assigned, slots & _claims(claimant))
     )
 
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lab.explain.why_not.finding import Cure, Finding, Patient, finding, wait
+from lab.explain import phrasing
+from lab.explain.why_not import addresses, promises
+from lab.explain.why_not.finding import Advice, Cure, Finding, Patient, finding, wait
 from lab.i18n import _
 from lab.node.reading.shapes import PeerShape
 from lab.protocol.events import Kind
+from lab.protocol.host import Channel
 
 
 def examine(patient: Patient) -> Iterator[Finding]:
@@ -36,6 +39,11 @@ def takeover(patient: Patient) -> Cure:
     return patient.at_node(f"CLUSTER FAILOVER TAKEOVER  # {warning}", patient.settle())
 
 
+def reunion(patient: Patient, lost: list[PeerShape]) -> Advice:
+    living = [peer for peer in lost if patient.server_of(peer)]
+    return patient.advise(patient.mend(living), promises.in_touch, living)
+
+
 def silence(patient: Patient, unreached: list[PeerShape]) -> Iterator[Finding]:
     """Peers in the same plight share one finding."""
     groups: dict[str, list[PeerShape]] = {}
@@ -45,17 +53,21 @@ def silence(patient: Patient, unreached: list[PeerShape]) -> Iterator[Finding]:
         causes = [patient.fault(peer) or peer.failure_cause for peer in group]
         if plight == "gone":
             yield _gone(patient, group)
+        elif plight == "misannounced":
+            text = _("{node} cannot reach {group} at the address that is announced for it.")
+            yield finding(patient.say(text, group=group), [], reunion(patient, group))
+            yield from map(addresses.misannounced, filter(None, map(patient.running, group)))
         elif plight == "moved":
             text = _(
                 "{node} cannot reach {group}: it is dialling addresses from its nodes.conf, "
                 "such as {old}, and nobody has told it the right ones."
             )
             text = patient.say(text, group=group, old=group[0].address)
-            yield finding(text, causes, patient.mend(group))
+            yield finding(text, causes, reunion(patient, group))
         elif plight == "failed":
             text = _("{node} has marked {group} FAIL, and still gets no answer.")
-            yield finding(patient.say(text, group=group), causes, patient.mend(group))
-        elif plight == "silent":
+            yield finding(patient.say(text, group=group), causes, reunion(patient, group))
+        elif plight in ("silent", "half heard"):
             yield _not_suspected_yet(patient, group)
         else:
             yield _not_failed_yet(patient, group)
@@ -71,21 +83,27 @@ def back_again(patient: Patient, peer: PeerShape) -> Finding:
             "that an election can finish. That has {left} to go."
         )
         text = patient.say(text, peer=peer, left_ms=left_ms)
-        return finding(text, [], (wait(left_ms + timeout_ms),))
+        return finding(text, [], _trust(patient, peer, left_ms + timeout_ms))
     text = _("{peer} is back, and {node} will clear its flag when it answers the next ping.")
-    return finding(patient.say(text, peer=peer), [], (wait(timeout_ms),))
+    return finding(patient.say(text, peer=peer), [], _trust(patient, peer, timeout_ms))
+
+
+def _trust(patient: Patient, peer: PeerShape, within_ms: int) -> Advice:
+    return patient.advise((wait(within_ms),), promises.trusts, [peer])
 
 
 def _plight(patient: Patient, peer: PeerShape) -> str:
     if patient.server_of(peer) is None:
         return "gone"
+    if (other := patient.running(peer)) and other.hides_its_bus():
+        return "misannounced"
     if patient.has_moved(peer):
         return "moved"
     if peer.flags.fail:
         return "failed"
     if peer.flags.pfail:
         return f"suspected by {len(_witnesses(patient, peer))}"
-    return "silent"
+    return "silent" if patient.hears_nothing_from(peer) else "half heard"
 
 
 def _gone(patient: Patient, group: list[PeerShape]) -> Finding:
@@ -100,7 +118,7 @@ def _gone(patient: Patient, group: list[PeerShape]) -> Finding:
     # Forgetting an owner that nobody has replaced would take the cluster down.
     if spent := [peer for peer in group if peer in heirs or not peer.slots]:
         cure += patient.at_node(*(f"CLUSTER FORGET {peer.id}" for peer in spent))
-    return finding(text, causes, tuple(cure))
+    return finding(text, causes, patient.advise(tuple(cure), promises.rid_of, spent))
 
 
 def _witnesses(patient: Patient, suspect: PeerShape) -> list[PeerShape]:
@@ -110,8 +128,15 @@ def _witnesses(patient: Patient, suspect: PeerShape) -> list[PeerShape]:
         for master in patient.node.view.roster
         if master.flags.master and not master.flags.myself and patient.reaches(master)
         if (other := patient.running(master)) and (seen := other.node.view.peers.get(suspect.id))
-        if not other.reaches(seen)
+        if other.hears_nothing_from(seen) and not seen.flags.noaddr
+        # Gossip leaves out a dead node with no slots once it is FAIL: only the broadcast tells.
+        if seen.slots or (not seen.flags.fail and _can_call(other, patient))
     ]
+
+
+def _can_call(caller: Patient, called: Patient) -> bool:
+    listed = caller.node.view.peers.get(called.id)
+    return listed is not None and caller.reaches(listed)
 
 
 def _not_suspected_yet(patient: Patient, group: list[PeerShape]) -> Finding:
@@ -126,9 +151,10 @@ def _not_suspected_yet(patient: Patient, group: list[PeerShape]) -> Finding:
     waited_ms = patient.now_ms - patient.node.quiet_since_ms(peer)
     if peer.ping_sent_ms and peer.heard_ms > peer.ping_sent_ms:
         text += " " + _("Any message that does arrive starts the count again.")
-    watch = wait(2 * timeout_ms) + "  # " + _("to see what it does about it")
+    watch = (wait(2 * timeout_ms),) if patient.hears_nothing_from(peer) else ()
+    suspicion = patient.advise(watch, promises.suspects, group)
     text = patient.say(text, group=group, waited_ms=waited_ms, timeout_ms=timeout_ms)
-    return finding(text, map(patient.fault, group), (watch,), patient.mend(group))
+    return finding(text, map(patient.fault, group), suspicion, reunion(patient, group))
 
 
 def _not_failed_yet(patient: Patient, group: list[PeerShape]) -> Finding:
@@ -144,11 +170,17 @@ def _not_failed_yet(patient: Patient, group: list[PeerShape]) -> Finding:
         masters=view.size,
         agreeing=(node.reports_on(peer) or 0) + view.myself.flags.master,
     )
+    if not view.size:
+        text = _("{node} suspects {group} (PFAIL), and has yet to count any master with slots.")
+        text = patient.say(text, group=group)
     if view.myself.master in group:
         text += " " + _("Until then there can be no election, and replicas do not count.")
-    if node.would_declare_fail(len(_witnesses(patient, peer))):
+    lasting = all(map(patient.hears_nothing_from, group))
+    if lasting and view.size and node.would_declare_fail(len(_witnesses(patient, peer))):
         text += " " + _("The missing reports will come with gossip.")
-        return finding(text, map(patient.fault, group), (wait(node.settings.node_timeout_ms),))
+        agreement = (wait(2 * node.settings.node_timeout_ms),)
+        advice = patient.advise(agreement, promises.marks_fail, group)
+        return finding(text, map(patient.fault, group), advice)
     absent = [owner for owner in view.owners if owner not in group and not patient.reaches(owner)]
     if absent:
         text += " " + patient.say(_("It cannot hear from {absent} either."), absent=absent)
@@ -157,8 +189,9 @@ def _not_failed_yet(patient: Patient, group: list[PeerShape]) -> Finding:
     ) and patient.running(peer):
         text += " " + _("The other masters see nothing wrong.")
     lost = [*group, *absent]
-    seize = takeover(patient) if view.myself.master in group and not patient.running(peer) else ()
-    return finding(text, map(patient.fault, lost), patient.mend(lost), seize)
+    dead = [peer for peer in group if peer is view.myself.master and not patient.running(peer)]
+    seize = patient.advise(takeover(patient) if dead else (), promises.replaced, dead)
+    return finding(text, map(patient.fault, lost), reunion(patient, lost), seize)
 
 
 def _handshake(patient: Patient, peer: PeerShape) -> Finding:
@@ -170,7 +203,7 @@ def _handshake(patient: Patient, peer: PeerShape) -> Finding:
         hindrance = _("No cluster node is at that address.")
     elif target.bus_port != peer.contact.bus_port:
         hindrance = _("That node's bus is on another port.")
-        cure = (*patient.meet([target]), ":run 2s")
+        cure = (*patient.unblock([target]), *patient.meet([target]), ":run 2s")
     elif fault:
         hindrance = _("Nothing gets through on the bus, which has a port of its own: {port}.")
         cure = (*patient.unblock([target]), *patient.meet([target]), ":run 2s")
@@ -178,24 +211,67 @@ def _handshake(patient: Patient, peer: PeerShape) -> Finding:
         hindrance, cure = _("The answer is on its way."), (":run 1s",)
     text = _("{node} is in a handshake with {peer}, and gives up in {left}.") + " " + hindrance
     text = patient.say(text, peer=peer, left_ms=left_ms, port=peer.contact.bus_port)
-    return finding(text, [fault], cure)
+    met = [Patient(patient.world, target)] if target and target.node else []
+    return finding(text, [fault], patient.advise(cure, promises.knows, met))
 
 
 def _shunned(patient: Patient, members: list[PeerShape]) -> Iterator[Finding]:
-    my_id, view = patient.server.node_id, patient.node.view
-    others = [(peer, other) for peer in members if (other := patient.running(peer))]
-    unaware = {peer: other for peer, other in others if my_id not in other.node.view.peers}
-    if strangers := list(unaware):
+    others = [other for peer in members if (other := patient.running(peer))]
+    unaware = [other for other in others if patient.id not in other.node.view.peers]
+    soon = [other for other in unaware if _will_hear_of(other, patient)]
+    if soon:
+        text = _("The join is under way: {others} will hear of {node} by gossip. No MEET is needed.")
+        advice = patient.advise((patient.settle(),), promises.known, soon)
+        yield finding(patient.say(text, others=_named(soon)), [], advice)
+    if strangers := [other for other in unaware if other not in soon]:
         text = _("{node} is unknown to {strangers}, and what a stranger says is ignored.")
-        cure = unaware[strangers[0]].readmit(patient.server)
+        cure = strangers[0].readmit(patient.server)
         events, name = reversed(patient.world.journal.events), patient.server.name
         bans = (
             event.id for event in events if event.kind is Kind.FORGOTTEN and event.subject == name
         )
-        yield finding(patient.say(text, strangers=strangers), [next(bans, 0)], cure)
-    if len(view.roster) == 1:
-        servers = [s for s in patient.world.servers.values() if s.node and s is not patient.server]
-        servers.sort(key=lambda server: not (server.node and server.node.view.assigned))
-        meet = patient.meet(servers[:1])
-        text = patient.say(_("{node} knows no other node. Nodes never find each other unasked."))
-        yield finding(text, [view.myself.claim_cause], meet and (*meet, patient.settle()))
+        text = patient.say(text, strangers=_named(strangers))
+        yield finding(text, [next(bans, 0)], patient.advise(cure, promises.known, strangers[:1]))
+    unknown = [other for other in patient.others() if other.id not in patient.node.view.peers]
+    if coming := [other for other in unknown if _will_hear_of(patient, other)]:
+        text = _("The join is under way: {node} will hear of {others} by gossip. No MEET is needed.")
+        advice = patient.advise((patient.settle(),), promises.knows, coming)
+        yield finding(patient.say(text, others=_named(coming)), [], advice)
+    elif len(patient.node.view.roster) == 1:
+        yield _alone(patient)
+
+
+def _named(group: list[Patient]) -> str:
+    return phrasing.places(group[0].world, [each.server.name for each in group])
+
+
+def _will_hear_of(listener: Patient, newcomer: Patient) -> bool:
+    """Whether it is being introduced, or a node that it trusts is in touch with the newcomer."""
+    if listener.node.ban_ends_ms(newcomer.id) > listener.now_ms:
+        return False
+    if _is_greeting(listener, newcomer) or _is_greeting(newcomer, listener):
+        return True
+    for peer in listener.node.view.roster:
+        teller = listener.running(peer)
+        if teller and teller.id != listener.id and listener.reaches(peer):
+            seen = teller.node.view.peers.get(newcomer.id)
+            if teller.reaches(seen) if seen else _is_greeting(teller, newcomer):
+                return True
+    return False
+
+
+def _is_greeting(caller: Patient, called: Patient) -> bool:
+    return not (caller.hides_its_bus() or called.hides_its_bus()) and any(
+        peer.flags.handshake
+        and not caller.fault(peer)
+        and caller.leads_to(peer.address._replace(port=peer.contact.bus_port), called.server, Channel.BUS)
+        for peer in caller.node.view.roster
+    )
+
+
+def _alone(patient: Patient) -> Finding:
+    hosts = sorted(patient.others(), key=lambda other: not other.node.view.assigned)[:1]
+    cure = patient.readmit(hosts[0].server) if hosts else ()
+    text = patient.say(_("{node} knows no other node. Nodes never find each other unasked."))
+    causes = [patient.node.view.myself.claim_cause]
+    return finding(text, causes, patient.advise(cure, promises.knows, hosts))
