@@ -47,7 +47,7 @@ def stuck_trial(seed: int) -> Trial:
     storm = Storm(seed)
     trial = Trial(storm.setup)
     trial.follow(storm.lines(trial.session))
-    trial.follow([":workload stop", ":interrupt"])
+    trial.follow([":workload stop", *[":interrupt"] * len(trial.session.console.background)])
     if seed % 2:
         trial.follow([":heal", ":thaw 127.0.0.1", ":start 127.0.0.1", ":run 8s"])
     trial.follow(Misconfiguration(seed).lines(trial.world))

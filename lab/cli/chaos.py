@@ -19,12 +19,17 @@ def chaos(
     seed: Annotated[int, Option(help="The first seed.")] = 1,
     folder: Annotated[Path, Option("--dir", help="Where a violation's session goes.")] = Path(),
     as_json: Json = False,
+    advice: Annotated[
+        bool, Option("--advice", help="Leave each cluster stuck, and test the advice of :why.")
+    ] = False,
 ) -> None:
     """Batter clusters of 3 to 12 nodes under load, heal them, and check what Redis promises."""
     from lab.chaos.hunt import shrink, try_seed
     from lab.console.history import session_file
     from lab.parallel import run_all
 
+    if advice:
+        raise Exit(_audit_advice(range(seed, seed + seeds), as_json))
     found = list(filter(None, run_all(try_seed, range(seed, seed + seeds), _("Trying seeds"))))
     files = {}
     for index, violation in enumerate(found[:SHRUNK_AT_MOST]):
@@ -57,3 +62,29 @@ def chaos(
             )
         )
     raise Exit(1 if found else 0)
+
+
+def _audit_advice(seeds: range, as_json: bool) -> int:
+    from lab.chaos.advice import audit_seed
+    from lab.parallel import run_all
+
+    audits = run_all(audit_seed, seeds, _("Trying seeds"))
+    totals = {
+        name: sum(getattr(audit, name) for audit in audits)
+        for name in ("stuck", "waits", "repairs", "healthy")
+    }
+    failed = [audit for audit in audits if audit.broken]
+    if as_json:
+        broken = [{"seed": a.seed, "lines": a.lines, "promises": a.broken} for a in failed]
+        print(json.dumps({"seeds": len(seeds), **totals, "broken": broken}))
+        return 1 if failed else 0
+    for audit in failed:
+        print(_("Seed {seed} leaves a promise broken:").format(seed=audit.seed))
+        print(*(f"  {line}" for line in audit.lines), sep="\n")
+        print(*(f"  # {promise}" for promise in audit.broken), sep="\n")
+    text = _(
+        "Stuck clusters: {stuck}. Waits: {waits}. Repairs: {repairs}. "
+        "Nodes called healthy: {healthy}. Promises broken: {broken}."
+    )
+    print(text.format(**totals, broken=sum(len(audit.broken) for audit in failed)))
+    return 1 if failed else 0

@@ -33,6 +33,8 @@ class Console:
         self.latest_exchange: Exchange | None = None  # however many other lines came after it
         self.line_began = Mark.of(world)
         self.focus: Focus | None = None  # of the last line, if it is one that tells its story
+        self.last_task: Task | None = None  # of the last line that was not a verb
+        self.verb_since = False  # whether a verb has acted since that line
         running = (server.address for server in world.servers.values() if server.process)
         address = next(running, Address(LOOPBACK, world.setup.first_port))
         machine = world.client_machine()

@@ -22,7 +22,8 @@ def start_line(console: Console, verbs: VerbTable, line: str) -> Task:
     if line.startswith(":"):
         task = _start_verb(console, verbs, line)
     else:
-        task = _start_other(console, line)
+        task = console.last_task = _start_other(console, line)
+    console.verb_since = line.startswith(":") and task is not console.last_task
     console.last_exchange = task.exchange if isinstance(task, CommandRun) else None
     console.latest_exchange = console.last_exchange or console.latest_exchange
     return task

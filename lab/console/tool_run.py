@@ -15,6 +15,8 @@ from lab.i18n import _
 from lab.protocol.display import printable
 from lab.protocol.replies import as_bytes
 
+CHARS_REMEMBERED = 8000
+
 
 class ToolRun(Task):
     deadline_ms = FOR_EVER_MS
@@ -30,6 +32,8 @@ class ToolRun(Task):
         self._patient = False  # whether to wait through a stall
         self._end_told = False
         self._checksum = 0  # of all the output that has been taken
+        self._taken = ""  # the end of that output
+        self.words: list[str] = []  # the subcommand and its arguments, for `--cluster`
 
     @property
     def pickles(self) -> bool:
@@ -42,6 +46,11 @@ class ToolRun(Task):
     @property
     def question(self) -> str:
         return self.job.question
+
+    @property
+    def said(self) -> str:
+        """The end of all that it has printed, before any filter."""
+        return (self._taken + "".join(self.job.tool.printed))[-CHARS_REMEMBERED:]
 
     def is_done(self) -> bool:
         job = self.job
@@ -121,6 +130,7 @@ class ToolRun(Task):
             text = text.removesuffix("\n")
         printed[:] = [unfinished]
         self._checksum = crc32(as_bytes(everything.removesuffix(unfinished)), self._checksum)
+        self._taken = (self._taken + everything.removesuffix(unfinished))[-CHARS_REMEMBERED:]
         lines = text.replace("\r\n", "\n").split("\n")
         return filtered("\n".join(map(printable, lines)), self._filters)
 

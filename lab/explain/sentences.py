@@ -35,7 +35,12 @@ QUIET_KINDS = (
 
 
 def is_notable(event: Event) -> bool:
-    return event.kind not in QUIET_KINDS and event.reason not in ("told", "imported", "set")
+    return event.kind not in QUIET_KINDS and event.reason not in (
+        "told",
+        "imported",
+        "set",
+        "erased",
+    )
 
 
 def sentence(world: World, event: Event) -> str:
@@ -57,12 +62,24 @@ def fields_of(world: World, event: Event) -> dict[str, str]:
     }
 
 
+def case_of(event: Event) -> str:
+    """Its reason, unless its facts call for other words."""
+    facts = event.facts
+    if event.kind in (Kind.CUT, Kind.LAGGED):
+        return "one_way" if facts["one_way"] else "channel"
+    if (
+        event.kind is Kind.FAIL
+        and "masters" in facts
+        and facts.get("agreeing", 0) > facts["masters"]
+    ):
+        # A node first counts the masters two seconds after it starts, and only those with slots.
+        return "slotless" if facts["masters"] else "uncounted"
+    return event.reason
+
+
 def templates_for(event: Event) -> list[str]:
     """The most telling first."""
-    reason = event.reason
-    if event.kind in (Kind.CUT, Kind.LAGGED):
-        reason = "one_way" if event.facts["one_way"] else "channel"
-    found = [TEMPLATES.get(key, ()) for key in (f"{event.kind}/{reason}", event.kind)]
+    found = [TEMPLATES.get(key, ()) for key in (f"{event.kind}/{case_of(event)}", event.kind)]
     return [text for entry in found for text in ([entry] if isinstance(entry, str) else entry)]
 
 

@@ -59,6 +59,14 @@ TEMPLATES: dict[str, str | tuple[str, ...]] = {
         N_("{node} marks {subject} FAIL: {agreeing} of {masters} masters agree"),
         N_("{node} marks {subject} FAIL"),
     ),
+    "fail/uncounted": N_(
+        "{node} marks {subject} FAIL: it has yet to count the masters with slots, "
+        "so one master's word is enough, and it has {agreeing}"
+    ),
+    "fail/slotless": N_(
+        "{node} marks {subject} FAIL: {agreeing} masters agree, some with no slots, "
+        "and it needs {needed}"
+    ),
     "fail_learned": N_("{node} marks {subject} FAIL, on the word of {teller}"),
     "fail_cleared": N_("{node} clears FAIL from {subject}"),
     "fail_cleared/no_slots": N_("{node} clears FAIL from {subject}: it answers and owns no slots"),
@@ -211,6 +219,17 @@ TEMPLATES: dict[str, str | tuple[str, ...]] = {
     ),
     "writes_lost/migrate_replace": N_(
         "{count} lost ({examples}): MIGRATE overwrote the copy on {node}"
+    ),
+    "writes_lost/not_resynced": N_(
+        "{count} lost ({examples}): {node} had not copied them from {subject} since it restarted"
+    ),
+    "writes_lost/erased": N_("{node} now serves the slots of {count} lost earlier ({examples})"),
+    "writes_erased": N_("{count} lost ({examples}): the last copy was on {node}'s disk"),
+    "writes_erased/restarted": N_(
+        "{count} lost ({examples}): no node has a copy, now that {node} has restarted"
+    ),
+    "writes_erased/full_sync": N_(
+        "{count} lost ({examples}): {node} had the last copy, and replaced it with {subject}'s data"
     ),
     "writes_recovered": N_("{count} ({examples}) can be read again"),
     # Commands that a node did not serve.

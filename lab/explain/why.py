@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lab.explain import phrasing
 from lab.explain.blanks import can_fill
-from lab.explain.sentences import sentence
+from lab.explain.sentences import case_of, sentence
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
 from lab.sim.world import World
@@ -119,7 +119,7 @@ def _told(world: World, steps: list[ChainLink]) -> Iterator[str]:
 
 def _rule(event: Event, indent: str) -> list[str]:
     facts = {**event.facts, "timeout": phrasing.duration(event.facts.get("timeout_ms", 0))}
-    template = RULES.get(f"{event.kind}/{event.reason}")
+    template = RULES.get(f"{event.kind}/{case_of(event)}")
     if template is None or not can_fill(template, facts):
         return []
     rule = _(template).format_map(facts)

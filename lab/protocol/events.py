@@ -79,6 +79,7 @@ class Kind(StrEnum):
     FULL_SYNC = "full_sync"
     PARTIAL_SYNC = "partial_sync"
     WRITES_LOST = "writes_lost"
+    WRITES_ERASED = "writes_erased"
     WRITES_RECOVERED = "writes_recovered"
 
     # Commands that a node did not serve.

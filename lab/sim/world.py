@@ -155,6 +155,7 @@ class World:
             server.disk.nodes_conf = None
         reason = "all" if identity else "data"
         server.wiping = self.journal.record(server.name, Kind.WIPED, "", reason, [server.trouble])
+        self.ledger.on_wiped(server.wiping)
 
     def _running(self, server: Server) -> Process:
         if server.process is None:

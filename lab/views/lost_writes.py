@@ -25,7 +25,7 @@ MIN_KEY_WIDTH = 11
 
 def loss_row(world: World, event: Event) -> Row:
     text = f"{phrasing.moment(event.at_ms)}  {sentence(world, event)}"
-    row = prose(text, "bad" if event.kind is Kind.WRITES_LOST else "good")
+    row = prose(text, "good" if event.kind is Kind.WRITES_RECOVERED else "bad")
     row.indent, row.runs = 2, f":why #{event.id}"
     return row
 

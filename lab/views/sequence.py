@@ -40,7 +40,9 @@ LIFELINES = {"running": "│", "frozen": "┊", "stopped": " "}
 SUSPICIONS = (Kind.PFAIL, Kind.PFAIL_CLEARED)
 FAULTS = (*STOPS, Kind.WIPED, Kind.PARTITIONED, Kind.CUT, Kind.LAGGED, Kind.STALLED)
 TONES: dict[Kind, Tone] = {
-    **dict.fromkeys((*FAULTS, Kind.FAIL, Kind.CLUSTER_DOWN, Kind.WRITES_LOST), "bad"),
+    **dict.fromkeys(
+        (*FAULTS, Kind.FAIL, Kind.CLUSTER_DOWN, Kind.WRITES_LOST, Kind.WRITES_ERASED), "bad"
+    ),
     **dict.fromkeys((Kind.PFAIL, Kind.ELECTION_BLOCKED, Kind.VOTE_REFUSED), "warn"),
     **dict.fromkeys((*RESUMES, Kind.HEALED, Kind.PROMOTED, Kind.CLUSTER_OK), "good"),
 }

@@ -47,7 +47,9 @@ def start(console: Console, pipeline: Pipeline) -> Task:
     if flags.subcommand:
         tool = _new_tool(world, flags, notes)
         script = run_subcommand(tool, flags.subcommand, flags.arguments)
-        return _run(console, pipeline, tool, script)
+        run = _run(console, pipeline, tool, script)
+        run.words = [flags.subcommand, *flags.arguments]
+        return run
 
     address = Address(world.fleet.resolve_host(flags.host), flags.port)
     commands = _commands(flags, pipeline.piped)
@@ -80,7 +82,9 @@ def start(console: Console, pipeline: Pipeline) -> Task:
             announce_redirects=not flags.arguments,
             interval_ms=round(flags.interval_s * 1000),
         )
-    return _run(console, pipeline, tool, script)
+    run = _run(console, pipeline, tool, script)
+    run.words = ["--scan" if flags.scan else "", str(address)]
+    return run
 
 
 def _check(flags: Flags) -> None:
@@ -108,7 +112,7 @@ def _new_tool(world: World, flags: Flags, notes: list[str]) -> Tool:
     return Tool(world.new_rng(), world.fleet.resolve_host, flags.cluster, notes=notes)
 
 
-def _run(console: Console, pipeline: Pipeline, tool: Tool, script: Script[None]) -> Task:
+def _run(console: Console, pipeline: Pipeline, tool: Tool, script: Script[None]) -> ToolRun:
     answers = None if pipeline.piped is None else pipeline.piped.splitlines()
     job = Job(console.world.client_machine(), tool, script, answers)
     title = printable(" ".join(["redis-cli", *pipeline.words])[:60])

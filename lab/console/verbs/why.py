@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import re
 
+from lab.console.command_run import CommandRun
 from lab.console.console import Console
 from lab.console.lines import read_count
+from lab.console.task import Finished
+from lab.console.tool_run import ToolRun
 from lab.console.verbs.clock import read_kind
+from lab.console.verbs.question import PUNCTUATION, Question, read_question
 from lab.console.verbs.verb import Scope, verb
 from lab.errors import LabError
 from lab.explain import phrasing, replies, why, why_not
+from lab.explain.replies import tools, whereabouts
 from lab.explain.sentences import is_notable, sentence
 from lab.i18n import N_, _
 from lab.protocol.events import Event, Kind
+from lab.protocol.replies import as_bytes
 from lab.sim import names
 from lab.sim.observers.journal import MAX_EVENTS
 from lab.sim.world import World
@@ -20,6 +26,7 @@ from lab.views.server_log import log_lines
 
 EVENTS_LISTED = 20
 MAX_LINES = 1000
+STEPS_OF_FAILOVER = (Kind.FAIL, Kind.ELECTION_STARTED, Kind.VOTE_GRANTED, Kind.PROMOTED)
 
 
 @verb(
@@ -27,20 +34,12 @@ MAX_LINES = 1000
     N_("Explain the last reply or an event, or what a node is waiting for."),
     Scope.LOOKS,
 )
-def why_(console: Console, topic: str = "") -> str:
-    world, topic = console.world, topic.lower()
-    if not topic:
-        exchange = console.last_exchange
-        lines = replies.explain(world, exchange) if exchange else _why_latest(world)
-    elif number := re.fullmatch(r"[#e]([0-9]{1,12})", topic):
-        lines = why.explain(world, _numbered(world, int(number[1])))
-    elif topic in ("down", "clusterdown"):
-        lines = why_not.explain_down(world) or _why_not_down(world)
-    elif topic[-1].isdecimal():
-        lines = _why_node(world, topic)
-    else:
-        lines = _why_kind(world, read_kind(topic))
-    return "\n".join(lines)
+def why_(console: Console, topic: str = "", *more: str) -> str:
+    words = [word for word in " ".join([topic, *more]).split() if word.strip(PUNCTUATION)]
+    if words:
+        return "\n".join(_answer(console, read_question(words), words))
+    lines = [] if console.verb_since else _why_last_line(console)
+    return "\n".join(lines or _why_latest(console.world))
 
 
 @verb(":events [COUNT|all|EVENT]", N_("List the latest events, with their numbers."), Scope.LOOKS)
@@ -72,8 +71,57 @@ def _earlier(count: int) -> list[str]:
     return [_("… {count} earlier").format(count=count)] if count > 0 else []
 
 
-def _latest(world: World, kind: Kind) -> Event | None:
-    return next((event for event in reversed(world.journal.events) if event.kind is kind), None)
+def _answer(console: Console, question: Question, words: list[str]) -> list[str]:
+    world, kind = console.world, question.kind
+    if question.event is not None:
+        return why.explain(world, _numbered(world, question.event))
+    if question.slot is not None:
+        return whereabouts.explain_slot(world, question.slot)
+    if kind is None or len(words) > 1:
+        for word in words:
+            if lines := whereabouts.explain_key(world, as_bytes(word.rstrip("?？"))):
+                return lines
+    if question.node:
+        about_event = kind and kind is not Kind.CLUSTER_DOWN and not question.negated
+        return _why_node(world, question.node, kind if about_event else None)
+    if kind is Kind.CLUSTER_DOWN:
+        return why_not.explain_down(world) or _why_not_down(world)
+    if question.about_last_line and kind in (None, Kind.FAIL):
+        return _why_last_line(console) or _why_latest(world)
+    if kind and question.negated and kind in STEPS_OF_FAILOVER:
+        return why_not.explain_no_failover(world) or _why_kind(world, kind)
+    if question.negated or question.senses_trouble:
+        last_line = [] if console.verb_since else _why_last_line(console)
+        troubles = why_not.explain_down(world) or why_not.explain_troubles(world)
+        return troubles or last_line or _why_not_down(world)
+    if kind is None and len(words) > 1:
+        raise LabError(
+            _("Ask about a node, a key, a slot or an event, as in :why 7003 or :why no failover.")
+        )
+    return _why_kind(world, kind or read_kind(words[0]))
+
+
+def _why_last_line(console: Console) -> list[str]:
+    """Empty if the last line that was not a verb got no answer worth explaining."""
+    world = console.world
+    match console.last_task:
+        case CommandRun(exchange=exchange):
+            return replies.explain(world, exchange)
+        case ToolRun(job=job, words=words, said=said) if any(words[:1]):
+            call = tools.ToolCall(world, words, said, job.stalled_on, job.done)
+            return tools.explain(call)
+        case Finished(outcome) if outcome.output.startswith("Could not connect"):
+            return tools.explain(tools.ToolCall(world, [""], outcome.output))
+    return []
+
+
+def _latest(world: World, kind: Kind, node: str = "") -> Event | None:
+    """By or about the node, if one is given."""
+    kinds = (kind, Kind.WRITES_ERASED) if kind is Kind.WRITES_LOST else (kind,)
+    found = (event for event in reversed(world.journal.events) if event.kind in kinds)
+    return next(
+        (e for e in found if e.reason != "erased" and node in ("", e.node, e.subject)), None
+    )
 
 
 def _numbered(world: World, number: int) -> Event:
@@ -99,7 +147,7 @@ def _why_not_down(world: World) -> list[str]:
     return lines
 
 
-def _why_node(world: World, name: str) -> list[str]:
+def _why_node(world: World, name: str, kind: Kind | None) -> list[str]:
     try:
         server = names.find_server(world, name)
     except LabError as error:
@@ -107,13 +155,15 @@ def _why_node(world: World, name: str) -> list[str]:
             raise
         hint = _("For the event, write :why #{number}.").format(number=name)
         raise LabError(f"{error} {hint}") from None
+    if kind and (event := _latest(world, kind, server.name)):
+        return why.explain(world, event)
     return why_not.explain_node(world, server)
 
 
 def _why_kind(world: World, kind: Kind) -> list[str]:
     if event := _latest(world, kind):
         return why.explain(world, event)
-    waiting = why_not.explain_no_failover(world) if kind in (Kind.PROMOTED, Kind.FAIL) else []
+    waiting = why_not.explain_no_failover(world) if kind in STEPS_OF_FAILOVER else []
     return [_("There has been no {event} event.").format(event=kind), *waiting]
 
 

@@ -99,7 +99,7 @@ def lost_writes(world: World) -> Violation | None:
     text = _("{lost} of {count} acknowledged writes were lost.").format(
         lost=ledger.lost, count=ledger.acknowledged
     )
-    first = next((event for event in ledger.losses if event.kind is Kind.WRITES_LOST), None)
+    first = next((e for e in ledger.losses if e.kind is not Kind.WRITES_RECOVERED), None)
     if first is None:
         return Violation(text, world.now_ms)
     return Violation(f"{text}\n{sentence(world, first)}", first.at_ms)

@@ -15,7 +15,16 @@ from lab.explain import phrasing
 from lab.explain.cells import pad
 from lab.explain.why import actions_behind, clause
 from lab.explain.why_not import addresses, data, failover, outage, peers, promises
-from lab.explain.why_not.finding import Advice, Cure, Finding, Patient, finding, patients, revival, wait
+from lab.explain.why_not.finding import (
+    Advice,
+    Cure,
+    Finding,
+    Patient,
+    finding,
+    patients,
+    revival,
+    wait,
+)
 from lab.explain.why_not.promises import Promise
 from lab.i18n import _
 from lab.protocol.display import printable

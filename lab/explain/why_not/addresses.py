@@ -23,7 +23,7 @@ def examine(patient: Patient) -> Iterator[Finding]:
 def misannounced(patient: Patient) -> Finding:
     server, wrong = patient.server, patient.false_announcements()
     ip, port, bus_port = patient.announced()
-    text = _("{node} announces {announced}, but it listens at {real}. Nobody checks that: {names}.")
+    text = _("{node} announces {announced}, but it listens at {real}. The cause: {names}.")
     if wrong == ["cluster-announce-port"]:
         effect = _("Gossip still works, but replicas and redirected clients go to the wrong port.")
     elif wrong == ["cluster-announce-bus-port"]:

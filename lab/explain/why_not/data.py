@@ -116,7 +116,9 @@ def _orphan(patient: Patient) -> Finding:
                 "{donor} has one to spare, which moves over after {delay} (replica migration)."
             )
             text += " " + patient.say(hope, donor=donor, delay_ms=delay_ms)
-            return finding(text, causes, patient.advise((wait(2 * delay_ms),), promises.has_replica))
+            return finding(
+                text, causes, patient.advise((wait(2 * delay_ms),), promises.has_replica)
+            )
     text += " " + _("No other master can spare one, so if it fails now, nothing replaces it.")
     return finding(text, causes, patient.advise(patient.mend(replicas), promises.has_replica))
 
@@ -130,11 +132,28 @@ def _open_slot(patient: Patient, slot: int, source: PeerShape, target: PeerShape
     text = patient.say(text, slot=slot, source=source, target=target)
     causes = [patient.node.open_cause(slot)]
     if not (giver and taker):
-        return finding(text, causes, peers.reunion(patient, [end for end in (source, target) if not patient.running(end)]))
+        return finding(
+            text,
+            causes,
+            peers.reunion(patient, [end for end in (source, target) if not patient.running(end)]),
+        )
     text += " " + giver.say(_("{node} still holds {keys} of it."), keys=phrasing.key_count(left))
-    gone = [owner for owner in patient.node.view.owners if not patient.server_of(owner)]
-    if gone or patient.node.view.myself.flags.replica:
+    view = patient.node.view
+    gone = [peer for peer in view.roster if not (patient.server_of(peer) or peer.master)]
+    if any(peer.slots for peer in gone) or view.myself.flags.replica:
         text += " " + _("--cluster fix cannot close it while the nodes are as they are.")
         return finding(text, causes)
-    fix = (*patient.mend_everything(), f"redis-cli --cluster fix {patient.server.address}")
+    # fix refuses to work while it lists a master that it cannot reach.
+    forget = [f"CLUSTER FORGET {peer.id}" for peer in gone if not peer.flags.handshake]
+    command = f"redis-cli --cluster fix {patient.server.address}"
+    if _is_held_twice(patient, slot):
+        text += " " + _("Some keys are on two masters, and only one copy of each can be kept.")
+        command += " --cluster-replace"
+    fix = (*(patient.at_node(*forget) if forget else ()), *patient.mend_everything(), command)
     return finding(text, causes, patient.advise(fix, promises.closed, slot))
+
+
+def _is_held_twice(patient: Patient, slot: int) -> bool:
+    masters = [each for each in (patient, *patient.others()) if not each.node.view.myself.master]
+    keys = [key for master in masters for key in master.node.db.keys_in_slot(slot)]
+    return len(keys) > len(set(keys))

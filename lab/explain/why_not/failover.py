@@ -45,7 +45,9 @@ def examine(patient: Patient) -> Iterator[Finding]:
     elif master and master.flags.fail:
         text = _("{master} has failed, but owns no slots, so {node} has nothing to take over.")
         yield finding(
-            patient.say(text, master=master), [master.failure_cause], peers.reunion(patient, [master])
+            patient.say(text, master=master),
+            [master.failure_cause],
+            peers.reunion(patient, [master]),
         )
     else:
         yield from _votes_cast(patient)
@@ -57,7 +59,11 @@ def _manual(patient: Patient, manual: HandoverShape) -> Finding:
     text = patient.say(_(STAGES[manual.phase]), partner=partner)
     deadline = patient.say(_("It gives up in {left}."), left_ms=left_ms)
     faults = [patient.fault(partner, way) for way in (Channel.BUS, Channel.REPLICATION) if partner]
-    return finding(f"{text} {deadline}", [manual.cause, *faults], patient.advise((wait(left_ms),), promises.handover_ends))
+    return finding(
+        f"{text} {deadline}",
+        [manual.cause, *faults],
+        patient.advise((wait(left_ms),), promises.handover_ends),
+    )
 
 
 def _candidacy(patient: Patient, master: PeerShape) -> Iterator[Finding]:
@@ -111,10 +117,11 @@ def _barred(patient: Patient, master: PeerShape, verdict: Verdict) -> Finding:
 
 def _can_win(patient: Patient, master: PeerShape) -> bool:
     """Whether enough voters are within reach, and will go on holding the master to be FAIL."""
+    owners = filter(patient.reaches, patient.node.view.owners)
     willing = [
         voter
-        for voter in filter(None, map(patient.running, filter(patient.reaches, patient.node.view.owners)))
-        if voter.node.view.myself.slots and patient.id in voter.node.view.peers
+        for voter in filter(None, map(patient.running, owners))
+        if voter.node.view.myself.slots and voter.can_call(patient)  # a vote goes by its own link
         if (seen := voter.node.view.peers.get(master.id)) and not voter.reaches(seen)
     ]
     return bool(patient.node.would_win(len(willing)))

@@ -50,6 +50,11 @@ def answers(server: Server) -> bool:
     return server.process is not None and not (server.process.frozen or server.process.busy)
 
 
+def _would_erase(server: Server) -> bool:
+    node = server.last_run
+    return bool(node and node.view.myself.slots and len(node.db) and not len(server.data))
+
+
 def revival(world: World, servers: Iterable[Server]) -> list[str]:
     """The lines that have these servers run. A busy one may be waiting for any other."""
     servers = list(servers)
@@ -60,6 +65,8 @@ def revival(world: World, servers: Iterable[Server]) -> list[str]:
     for verb, state in ((":start", "stopped"), (":thaw", "frozen")):
         if names := {phrasing.place(world, s.name) for s in servers if s.state == state}:
             lines.append(f"{verb} {','.join(sorted(names))}")
+    if any(map(_would_erase, servers)):
+        lines[0] += "  # " + _("an empty master erases its replicas")
     return lines + [":heal"] * (is_stuck and bool(world.network.faults.causes()))
 
 
@@ -183,6 +190,10 @@ class Patient:
         is_cut = any(faults.obstacle(*way) for way in ways)
         return not is_cut and 2 * round_trip_ms <= self.node.settings.node_timeout_ms
 
+    def can_call(self, other: Patient) -> bool:
+        listed = self.node.view.peers.get(other.id)
+        return listed is not None and self.reaches(listed)
+
     def hides_its_bus(self) -> bool:
         """Its next ping will talk a peer out of the right address, if the peer still has it."""
         ip, _port, bus_port = self.announced()
@@ -193,7 +204,9 @@ class Patient:
         obstacle = self.world.network.faults.obstacle
         there, here = self.node.label(peer), self.server.name
         server = self.server_of(peer)
-        return not (server and server.state == "running") or bool(obstacle(there, here, Channel.BUS))
+        return not (server and server.state == "running") or bool(
+            obstacle(there, here, Channel.BUS)
+        )
 
     def at_node(self, *lines: str) -> Cure:
         shut_out = self.world.network.faults.between(CLIENT, self.server.name, Channel.CLIENT)
@@ -225,7 +238,8 @@ class Patient:
     def unblock(self, servers: list[Server], channel: Channel = Channel.BUS) -> list[str]:
         """The lines that undo the faults between this node and those servers."""
         faults, lines = self.world.network.faults, revival(self.world, servers)
-        if any(faults.between(self.server.name, server.name, channel) for server in servers):
+        ways = [(server.name, way) for server in servers for way in (channel, Channel.BUS)]
+        if any(faults.between(self.server.name, *way) for way in ways):
             lines += [":heal"] * (":heal" not in lines)
         for server in [*servers, self.server]:
             if server.node:
@@ -249,5 +263,5 @@ class Patient:
         lines = self.mend(others)
         if self.world.network.faults.causes() and ":heal" not in lines:
             return (":heal", *(lines or [self.settle()]))
-        doubted = any(peer.flags.failing for peer in others)
+        doubted = any(peer.flags.failing for peer in others) or not self.node.health.ok
         return lines or ((self.settle(),) if doubted else ())

@@ -45,7 +45,9 @@ def _reasons(patient: Patient) -> Iterator[Finding]:
         text = _(
             "A node starts out down, and a master stays so for 2 s, in case it has been replaced."
         )
-        yield finding(text, [patient.server.revival], patient.advise((":run 3s",), promises.delay_ends))
+        yield finding(
+            text, [patient.server.revival], patient.advise((":run 3s",), promises.delay_ends)
+        )
     elif verdict.reason == "rejoining":
         text = _(
             "A master that was in a minority waits {delay} before it serves again, in case it "
@@ -89,7 +91,9 @@ def _minority(patient: Patient) -> Iterator[Finding]:
         takeovers = [line for heir in heirs[:shortfall] for line in peers.takeover(heir)[:-1]]
         seize = (*takeovers, patient.settle())
     causes = [patient.fault(owner) or owner.failure_cause for owner in lost]
-    yield finding(text, causes, peers.reunion(patient, lost), patient.advise(seize, promises.in_majority))
+    yield finding(
+        text, causes, peers.reunion(patient, lost), patient.advise(seize, promises.in_majority)
+    )
     yield from map(addresses.misannounced, liars)
 
 
@@ -147,7 +151,9 @@ def _unassigned(patient: Patient, slots: SlotSet) -> Finding:
         claim = _("{node} has a claim, but only a known node's claim counts.")
         cure = patient.readmit(claimant)
     return finding(
-        f"{text} {claim.format(node=phrasing.place(world, claimant.name))}", causes, patient.advise(cure, promises.assigned, slots & _claims(claimant))
+        f"{text} {claim.format(node=phrasing.place(world, claimant.name))}",
+        causes,
+        patient.advise(cure, promises.assigned, slots & _claims(claimant)),
     )
 
 

@@ -130,13 +130,8 @@ def _witnesses(patient: Patient, suspect: PeerShape) -> list[PeerShape]:
         if (other := patient.running(master)) and (seen := other.node.view.peers.get(suspect.id))
         if other.hears_nothing_from(seen) and not seen.flags.noaddr
         # Gossip leaves out a dead node with no slots once it is FAIL: only the broadcast tells.
-        if seen.slots or (not seen.flags.fail and _can_call(other, patient))
+        if seen.slots or (not seen.flags.fail and other.can_call(patient))
     ]
-
-
-def _can_call(caller: Patient, called: Patient) -> bool:
-    listed = caller.node.view.peers.get(called.id)
-    return listed is not None and caller.reaches(listed)
 
 
 def _not_suspected_yet(patient: Patient, group: list[PeerShape]) -> Finding:
@@ -220,7 +215,9 @@ def _shunned(patient: Patient, members: list[PeerShape]) -> Iterator[Finding]:
     unaware = [other for other in others if patient.id not in other.node.view.peers]
     soon = [other for other in unaware if _will_hear_of(other, patient)]
     if soon:
-        text = _("The join is under way: {others} will hear of {node} by gossip. No MEET is needed.")
+        text = _(
+            "The join is under way: {others} will hear of {node} by gossip. No MEET is needed."
+        )
         advice = patient.advise((patient.settle(),), promises.known, soon)
         yield finding(patient.say(text, others=_named(soon)), [], advice)
     if strangers := [other for other in unaware if other not in soon]:
@@ -234,7 +231,9 @@ def _shunned(patient: Patient, members: list[PeerShape]) -> Iterator[Finding]:
         yield finding(text, [next(bans, 0)], patient.advise(cure, promises.known, strangers[:1]))
     unknown = [other for other in patient.others() if other.id not in patient.node.view.peers]
     if coming := [other for other in unknown if _will_hear_of(patient, other)]:
-        text = _("The join is under way: {node} will hear of {others} by gossip. No MEET is needed.")
+        text = _(
+            "The join is under way: {node} will hear of {others} by gossip. No MEET is needed."
+        )
         advice = patient.advise((patient.settle(),), promises.knows, coming)
         yield finding(patient.say(text, others=_named(coming)), [], advice)
     elif len(patient.node.view.roster) == 1:
@@ -264,7 +263,9 @@ def _is_greeting(caller: Patient, called: Patient) -> bool:
     return not (caller.hides_its_bus() or called.hides_its_bus()) and any(
         peer.flags.handshake
         and not caller.fault(peer)
-        and caller.leads_to(peer.address._replace(port=peer.contact.bus_port), called.server, Channel.BUS)
+        and caller.leads_to(
+            peer.address._replace(port=peer.contact.bus_port), called.server, Channel.BUS
+        )
         for peer in caller.node.view.roster
     )
 

@@ -16,7 +16,7 @@ class Mark(NamedTuple):
 
 
 _KINDS = {
-    Mark("▼", f"bold {BAD}", 9): (Kind.WRITES_LOST,),
+    Mark("▼", f"bold {BAD}", 9): (Kind.WRITES_LOST, Kind.WRITES_ERASED),
     Mark("★", f"bold {GOOD}", 8): (Kind.PROMOTED,),
     Mark("✕", f"bold {BAD}", 7): (
         Kind.KILLED,

@@ -18,10 +18,12 @@ class Account:
     kept: int = 0  # the writes in the copy that clients reach, when it was last looked at
     closed: int = 0  # the writes up to its last deletion, which nobody expects to read again
     expires_ms: int = 0
+    erased: int = 0  # of those kept, the writes that have since been found in no copy at all
 
     def __reduce__(self) -> tuple[type[Account], tuple[int, ...]]:
         # Several times quicker than the default, and a checkpoint has one for every key.
-        return Account, (self.acknowledged, self.lost, self.kept, self.closed, self.expires_ms)
+        counts = self.acknowledged, self.lost, self.kept, self.closed
+        return Account, (*counts, self.expires_ms, self.erased)
 
     def closed_at(self, now_ms: int) -> int:
         return self.kept if 0 < self.expires_ms < now_ms else self.closed

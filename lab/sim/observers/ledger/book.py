@@ -3,26 +3,28 @@
 It is an observer, and no node acts on anything in it. A write is one change to one key in the
 cluster, and it is acknowledged when the master answers a client that is still connected. It is lost
 when the copy of the key that clients reach does not contain it. If a better copy comes back into
-service, as when a botched reshard is repaired, it is no longer counted.
+service, as when a botched reshard is repaired, it is no longer counted. See `erasures` for a slot
+that no running master serves.
 """
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lab.node.reading.reading import NodeReading
 from lab.protocol.events import Event, Kind
 from lab.protocol.host import Channel, CommandRequest
-from lab.protocol.slots import NO_SLOTS, SlotSet, key_slot
+from lab.protocol.slots import ALL_SLOTS, NO_SLOTS, SlotSet, key_slot
 from lab.protocol.stream import Chunk
 from lab.sim.machines.fleet import Fleet
 from lab.sim.machines.server import Server
 from lab.sim.observers.journal import Journal
 from lab.sim.observers.ledger.accounts import Account
 from lab.sim.observers.ledger.custody import Custody, claims_of
+from lab.sim.observers.ledger.erasures import copies_on, newly_erased
 from lab.sim.observers.ledger.stamps import StampedKeyspace, stamped
 
 EXAMPLE_KEYS = 5
@@ -48,6 +50,7 @@ MISHAPS = {
     Kind.RESET: "stranded",
 }
 TAKINGS = (Kind.PROMOTED, Kind.SLOTS_ADDED, Kind.SLOT_ASSIGNED)
+ERASURES = {Kind.WIPED: "wiped", Kind.STARTED: "restarted", Kind.FULL_SYNC: "full_sync"}
 
 
 class Mishap(NamedTuple):
@@ -63,6 +66,7 @@ class Mishap(NamedTuple):
 class Batch:
     count: int = 0
     keys: dict[bytes, None] = field(default_factory=dict)
+    erased: dict[bytes, int] = field(default_factory=dict)  # counted before, and so not again
 
     def add(self, key: bytes, count: int) -> None:
         self.count += count
@@ -82,15 +86,16 @@ class Ledger:
         self._to_review: dict[Server, list[Event]] = {}
         self._batches: dict[tuple[Kind, Mishap], Batch] = {}
         self._trickling = False
+        self._restarted: dict[Server, int] = {}  # and has copied nothing since
         self._latest_losses: dict[bytes, Event] = {}
 
     def lost_keys(self) -> dict[bytes, int]:
         """How many writes each key has lost. It may have been written again since."""
         return {
-            key: account.lost
+            key: account.lost + account.erased
             for accounts in self._accounts.values()
             for key, account in accounts.items()
-            if account.lost
+            if account.lost or account.erased
         }
 
     def loss_of(self, key: bytes) -> Event | None:
@@ -115,7 +120,7 @@ class Ledger:
                 continue
             if account := self._accounts.get(key_slot(key), {}).get(key):
                 safe = max(account.writes_in(copy, key, now_ms) for copy in copies)
-                count += max(min(abs(stamp), account.kept) - safe, 0)
+                count += max(min(abs(stamp), account.kept - account.erased) - safe, 0)
         return count
 
     # What it is told.
@@ -159,6 +164,8 @@ class Ledger:
 
     def on_applied(self, replica: Server, chunk: Chunk) -> None:
         stamped(replica.data).stamps.update(chunk.luggage or ())
+        if self._restarted:
+            self._restarted.pop(replica, None)
 
     def on_export(self, source: Server, key: bytes, request: CommandRequest) -> None:
         if source.node and source.node.settings.cluster_enabled:
@@ -172,9 +179,18 @@ class Ledger:
             return
         if event.kind is Kind.STARTED and server.node:
             self._custody.restarts[server] = event_id
+        if event.kind is Kind.STARTED and event.reason == "restarted":
+            self._restarted[server] = event_id
+        elif event.kind is Kind.FULL_SYNC:
+            self._restarted.pop(server, None)
         if not self._to_review:
             self._clock.call_at(self._clock.now_ms, self.review)
         self._to_review.setdefault(server, []).append(event)
+
+    def on_wiped(self, event_id: int) -> None:
+        event = self._journal.get(event_id)
+        assert event
+        self._write_off(event)
 
     def review(self) -> None:
         waiting, self._to_review = self._to_review, {}
@@ -185,10 +201,15 @@ class Ledger:
                 faults = self._fleet.network.faults
                 causes += (faults.between(last.node, last.subject, Channel.REPLICATION),)
             mishap = Mishap(MISHAPS[last.kind], last.node, last.subject, causes)
+            if last.kind is Kind.PROMOTED and (restart := self._restarted.pop(server, 0)):
+                mishap = mishap._replace(reason="not_resynced", causes=(*causes, restart))
             self._judge_slots(self._affected(server, events), mishap)
             self._judge_abandoned_imports(server, Mishap("stranded", server.name, "", causes))
             self._end_restarts(last)
         self._report()
+        for events in waiting.values():
+            if events[-1].kind in ERASURES:
+                self._write_off(events[-1])
 
     # Judging.
 
@@ -258,12 +279,11 @@ class Ledger:
         else:
             cause = keeper.node.view.myself.claim_cause
             mishap = Mishap("replaced_master", server.name, keeper.name, (cause,))
-        if change := self._accounts[slot][key].settle(
-            stamped(keeper.node.db), key, self._clock.now_ms
-        ):
-            self._note(mishap, key, change)
-            if not self._trickling:
-                self._report_trickle()
+        account = self._accounts[slot][key]
+        change = account.settle(stamped(keeper.node.db), key, self._clock.now_ms)
+        self._note(mishap, key, account, change)
+        if change and not self._trickling:
+            self._report_trickle()
 
     def _judge_slots(self, slots: SlotSet, mishap: Mishap) -> None:
         custody, now_ms = self._custody, self._clock.now_ms
@@ -274,12 +294,30 @@ class Ledger:
                 for key, account in self._accounts.get(slot, {}).items():
                     keeper = custody.keeper_of(key, slot, holder)
                     node = keeper.node if keeper else None
-                    if node and (change := account.settle(stamped(node.db), key, now_ms)):
-                        self._note(self._refine(mishap, key, slot), key, change)
+                    if node is None:
+                        continue
+                    if (change := account.settle(stamped(node.db), key, now_ms)) or account.erased:
+                        self._note(self._refine(mishap, key, slot), key, account, change)
+
+    def _write_off(self, event: Event) -> None:
+        if not (self._accounts and (unattended := ALL_SLOTS - self._custody.attended())):
+            return
+        copies, batch = list(copies_on(self._fleet.servers.values())), Batch()
+        for slot, accounts in self._accounts.items():
+            if slot in unattended:
+                for key, count in newly_erased(accounts, copies, self._clock.now_ms):
+                    batch.add(key, count)
+        if batch.count:
+            self.lost += batch.count
+            subject = event.subject if event.kind is Kind.FULL_SYNC else ""
+            stranger = self._fleet.servers.get(subject)
+            causes = (event.id, stranger.revival if stranger else 0)
+            mishap = Mishap(ERASURES[event.kind], event.node, subject, causes)
+            self._publish(Kind.WRITES_ERASED, mishap, batch)
 
     def _refine(self, mishap: Mishap, key: bytes, slot: int) -> Mishap:
         """A replica is never told that a slot is migrating, so it cannot send readers after it."""
-        if mishap.reason == "not_replicated":
+        if mishap.reason in ("not_replicated", "not_resynced"):
             for server in self._fleet.servers.values():
                 node = server.node
                 if node and slot in node.view.importing and key in node.db.values:
@@ -288,13 +326,17 @@ class Ledger:
 
     # Reporting.
 
-    def _note(self, mishap: Mishap, key: bytes, change: int) -> None:
-        self.lost += change
-        if change > 0:
-            entry = Kind.WRITES_LOST, mishap
-        else:
+    def _note(self, mishap: Mishap, key: bytes, account: Account, change: int) -> None:
+        """For an account that has just been settled."""
+        erased, account.erased = account.erased, 0
+        self.lost += change - erased
+        if change < 0:
             entry = Kind.WRITES_RECOVERED, mishap._replace(reason="")
-        self._batches.setdefault(entry, Batch()).add(key, abs(change))
+            self._batches.setdefault(entry, Batch()).add(key, -change)
+        elif change > erased:
+            self._batches.setdefault((Kind.WRITES_LOST, mishap), Batch()).add(key, change - erased)
+        elif change:
+            self._batches.setdefault((Kind.WRITES_LOST, mishap), Batch()).erased[key] = change
 
     def _report_trickle(self) -> None:
         self._trickling = bool(self._batches)
@@ -303,15 +345,22 @@ class Ledger:
             self._report()
 
     def _report(self) -> None:
-        journal = self._journal
         for (kind, mishap), batch in self._batches.items():
-            examples = tuple(batch.keys)[:EXAMPLE_KEYS]
-            facts = {"count": batch.count, "keys": len(batch.keys), "examples": examples}
-            journal.record(mishap.node, kind, mishap.subject, mishap.reason, mishap.causes, facts)
-            self.losses.append(journal.events[-1])
-            if kind is Kind.WRITES_LOST:
-                self._latest_losses |= dict.fromkeys(batch.keys, journal.events[-1])
+            if batch.count:
+                self._publish(kind, mishap, batch)
+                continue
+            # Saved sessions expect an event at this moment, though the loss is no longer news.
+            earlier = sorted({self._latest_losses[key].id for key in batch.erased})
+            facts = _facts(Batch(sum(batch.erased.values()), dict.fromkeys(batch.erased)))
+            self._journal.record(mishap.node, kind, mishap.subject, "erased", earlier, facts)
         self._batches.clear()
+
+    def _publish(self, kind: Kind, mishap: Mishap, batch: Batch) -> None:
+        journal, facts = self._journal, _facts(batch)
+        journal.record(mishap.node, kind, mishap.subject, mishap.reason, mishap.causes, facts)
+        self.losses.append(journal.events[-1])
+        if kind is not Kind.WRITES_RECOVERED:
+            self._latest_losses |= dict.fromkeys(batch.keys, journal.events[-1])
 
     # Staying small.
 
@@ -325,7 +374,7 @@ class Ledger:
 
     def _sweep(self) -> None:
         """Forget the keys that were deleted or have expired, and of which no copy is left."""
-        copies, now_ms = list(_copies(self._fleet.servers.values())), self._clock.now_ms
+        copies, now_ms = list(copies_on(self._fleet.servers.values())), self._clock.now_ms
         for accounts in self._accounts.values():
             for key, account in list(accounts.items()):
                 finished = account.closed_at(now_ms) == account.acknowledged
@@ -346,9 +395,6 @@ def _listed(slots: SlotSet) -> Iterable[int]:
     return [slots.bit_length() - 1] if len(slots) == 1 else slots
 
 
-def _copies(servers: Iterable[Server]) -> Iterator[StampedKeyspace]:
-    for server in servers:
-        live = server.node.db if server.node else None
-        for db in (live, server.disk.append_only_file, server.disk.snapshot):
-            if db is not None:
-                yield stamped(db)
+def _facts(batch: Batch) -> dict[str, object]:
+    examples = tuple(batch.keys)[:EXAMPLE_KEYS]
+    return {"count": batch.count, "keys": len(batch.keys), "examples": examples}

@@ -32,6 +32,13 @@ class Custody:
     def holder_of(self, slot: int) -> Server | None:
         return next((server for server, slots in self.held.items() if slot in slots), None)
 
+    def attended(self) -> SlotSet:
+        """The slots whose holder is running."""
+        slots = NO_SLOTS
+        for server, held in self.held.items():
+            slots |= held if server.node else NO_SLOTS
+        return slots
+
     def keeper_of(self, key: bytes, slot: int, holder: Server | None) -> Server | None:
         """The running master whose copy counts. None while it is too early to say."""
         node = holder.node if holder and holder not in self.restarts else None
@@ -62,12 +69,14 @@ class Custody:
         return taken
 
     def replicas_of(self, master: Server) -> list[Server]:
+        node = master.node or master.last_run  # its nodes.conf may have been deleted since
+        master_id = node.view.myself.id if node else master.node_id
         return [
             server
             for server in self._servers.values()
             if server.node
             and (followed := server.node.view.myself.master)
-            and followed.id == master.node_id
+            and followed.id == master_id
         ]
 
     def may_be_rescued(self, master: Server) -> bool:

@@ -5,17 +5,19 @@ from __future__ import annotations
 from lab.clients.connections import NoReply
 from lab.clients.exchange import Exchange, Hop, read_redirect
 from lab.explain import phrasing, why
+from lab.explain.replies import errors, surprises, tools
 from lab.explain.sentences import sentence
+from lab.explain.why_not.finding import Patient
 from lab.i18n import N_, _
-from lab.node.profiles import DEFAULT
 from lab.protocol.display import printable
 from lab.protocol.host import Channel
-from lab.protocol.replies import Argv, Error
+from lab.protocol.replies import Argv, Error, Status
 from lab.protocol.slots import key_slot
 from lab.sim.world import World
 from lab.topology.places import CLIENT
 
 KEYS_LISTED = 4
+QUEUED = Status("QUEUED")
 
 # By the reason in the node's answer.
 OUTCOMES = {
@@ -49,8 +51,12 @@ def explain(world: World, exchange: Exchange) -> list[str]:
     last_seen = {(hop.address, hop.answer.reason): n for n, hop in enumerate(exchange.hops)}
     hops = [exchange.hops[index] for index in sorted(last_seen.values())]
     last_detour = next((hop for hop in reversed(hops) if _is_detour(hop)), None)
+    insight = _insight(world, exchange)
     for hop in hops:
-        lines += _explain_hop(world, hop, in_depth=exchange.done and hop is last_detour)
+        # That any node can run it says nothing beside the insight.
+        if not (insight and hop is hops[-1] and hop.answer.reason in ("no_keys", "", "malformed")):
+            lines += _explain_hop(world, hop, in_depth=exchange.done and hop is last_detour)
+    lines += insight or _epilogue(world, exchange)
     if exchange.waiting_on:
         return lines + _explain_silence(world, str(exchange.waiting_on))
     if len(exchange.hops) > len(hops):
@@ -65,17 +71,46 @@ def explain(world: World, exchange: Exchange) -> list[str]:
     return lines
 
 
+def _insight(world: World, exchange: Exchange) -> list[str]:
+    """What the state of the cluster has to do with a reply that was not a matter of routing."""
+    if not exchange.done or _is_detour(last := exchange.hops[-1]):
+        return []
+    server = world.servers.get(str(world.network.forwards.get(last.address, last.address)))
+    if not (server and server.node):
+        return []
+    patient = Patient(world, server)
+    if isinstance(exchange.reply, Error):
+        return errors.explain(patient, exchange.reply.text)
+    if not server.node.settings.cluster_enabled:
+        return []
+    if exchange.reply == QUEUED:
+        return phrasing.wrap(_("It is only queued. EXEC checks that all the keys share one slot."))
+    return surprises.explain(patient, exchange)
+
+
+def _epilogue(world: World, exchange: Exchange) -> list[str]:
+    if not exchange.done:
+        return []
+    address, answer = exchange.hops[-1]
+    if answer.reason == "refused" and len(exchange.hops) > 1:
+        return tools.unreachable(world, str(address))
+    if len(exchange.hops) == 1 and (redirect := read_redirect(answer.reply, address)):
+        text = _("A node never passes a command on. The client must go to {node}, as -c does.")
+        return phrasing.wrap(text.format(node=phrasing.place(world, str(redirect.address))))
+    if isinstance(answer.reply, Error) and answer.reason in ("owner", "no_keys"):
+        return [_("The error comes from the command, and not from routing.")]
+    return []
+
+
 def _is_detour(hop: Hop) -> bool:
     return bool(hop.answer.event) or isinstance(hop.answer.reply, NoReply)
 
 
 def _slots_of(argv: Argv) -> list[str]:
-    command = DEFAULT.commands.lookup(argv)
-    keys = command.keys_in(argv) if command and command.accepts(argv) else []
     text = _("Key {key} hashes to slot {slot}.")
     return [
         text.format(key=phrasing.key_name(key), slot=key_slot(key))
-        for key in list(dict.fromkeys(keys))[:KEYS_LISTED]
+        for key in surprises.keys_of(argv)[:KEYS_LISTED]
     ]
 
 
@@ -94,8 +129,6 @@ def _explain_hop(world: World, hop: Hop, in_depth: bool) -> list[str]:
         )
         fault = world.journal.get(blame(CLIENT, name, Channel.CLIENT))
         return lines + (why.explain(world, fault) if fault and in_depth else [])
-    if isinstance(answer.reply, Error) and answer.reason in ("owner", "no_keys"):
-        lines.append(_("The error comes from the command, and not from routing."))
     return lines
 
 
@@ -118,4 +151,6 @@ def _explain_silence(world: World, name: str) -> list[str]:
         text = _("No reply has come: no machine has the address {node}.")
     event = world.journal.get(cause)
     lines = phrasing.wrap(printable(text.format(node=phrasing.place(world, name))))
+    if server is None:
+        return lines + tools.unreachable(world, name)
     return lines + (why.explain(world, event) if event else [])
