@@ -20,6 +20,11 @@ CLUSTER FAILOVER TAKEOVER; :run 2s; :wipe 7002 all; :start 7002; :run 3s
 CLUSTER FORGET <7006>; :run 3s; :kill 7001; :start 7001 as 7011; :run 3s
 :connect 7011; CLUSTER RESET HARD; :run 3s
 """
+# 7000 declares a FAIL in its first two seconds, before it has counted the masters.
+UNCOUNTED = (
+    ":kill 7000,7003; :start 7000; redis-cli -p 7000 CONFIG SET cluster-node-timeout 500; "
+    "redis-cli -p 7001 CONFIG SET cluster-node-timeout 200; :run 1900ms"
+)
 
 
 def split(lines):

@@ -15,7 +15,7 @@ from lab.node.cluster.steps.rules import Rules
 from lab.protocol.events import no
 from lab.topology.setup import Setup
 from lab.views.server_log import MESSAGES, Past
-from tests.explain.storm import play, split, storm
+from tests.explain.storm import UNCOUNTED, play, split, storm
 
 OPEN_SLOT = (
     "SET b 1; :connect 7001; CLUSTER SETSLOT 3300 IMPORTING <7000>; "
@@ -26,6 +26,8 @@ TAKEOVER = "redis-cli -p 7003 CLUSTER FAILOVER TAKEOVER"
 FORCE = "redis-cli -p 7003 CLUSTER FAILOVER FORCE"
 TAKE_SLOT = ":connect 7001; CLUSTER SETSLOT 3300 NODE <7001>"
 SCHEDULED = ":kill 7000; :until election_scheduled"
+
+SLOTLESS = ":start 7006; CLUSTER MEET 127.0.0.1 7006; :run 5s; :kill 7001; :run 12s"
 
 # What the storm lacks.
 SCENES = [
@@ -41,9 +43,14 @@ SCENES = [
     f":lag 7003 7001 3s; {FORCE}; :run 1s; redis-cli -p 7005 CLUSTER FAILOVER FORCE; :run 3s",
     f":cut 7001 7003; :lag 7001 7002,7004,7005 3s; {TAKEOVER}; :run 3s",
     ":start 7006; :connect 7006; CLUSTER SET-CONFIG-EPOCH 1; CLUSTER MEET 127.0.0.1 7000; :run 2s",
+    UNCOUNTED,
     # Writes that are lost.
+    f"SET b 1; :run 1s; :kill 7000; :wipe 7000 all; :start 7000; :run 7s; {TAKEOVER}",
+    f"SET b 1; :run 1s; :kill 7000,7003; :wipe 7003; :start 7003; {TAKEOVER}",
+    ":kill 7003; CONFIG SET appendonly no; SET b 1; :kill 7000; :start 7003",
     "SET b 1; :kill 7000; :wipe 7000; :start 7000; :run 8s",
     "SET b 1; :kill 7000,7003; :wipe 7000; :wipe 7003; :start 7000; :run 5s",
+    ":kill 7003; CONFIG SET appendonly no; SET b 1; :kill 7000; :start 7000",
     f":partition 7000; {TAKEOVER}; SET b 2; :run 1s",
     f"SET b 1; :partition 7001; {TAKE_SLOT}; CLUSTER BUMPEPOCH; SET {{b}}2 2; :run 1s",
     f"{OPEN_SLOT}; {TAKE_SLOT}; :run 1s",
@@ -75,6 +82,7 @@ ALWAYS_GIVEN = {"node", "subject", "subject_id", "port"}
 @cache
 def happenings():
     sessions = [storm(1), *map(play, SCENES), *(play(s, replicas=2) for s in WITH_TWO_REPLICAS)]
+    sessions.append(play(SLOTLESS, masters=1))
     return [(s.world, event) for s in sessions for event in s.world.journal.events]
 
 

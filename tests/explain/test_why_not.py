@@ -122,6 +122,27 @@ PLIGHTS = {
         "7000",
         "Slot 3300 is open | still holds 1 key",
     ),
+    "announced port": (
+        "CONFIG SET cluster-announce-port 7900; :run 20s",
+        "7003",
+        "announces 127.0.0.1:7900@17000 | you set cluster-announce-port to 7900",
+    ),
+    "announced bus port": (
+        "CONFIG SET cluster-announce-bus-port 17900; :run 20s",
+        "7000",
+        "every peer dials the wrong bus port",
+    ),
+    "old master address": (
+        ":kill 7001,7004; :start 7004 as 7014; :start 7001 as 7011; :run 25s",
+        "7014",
+        "still dials 7011's old address | CLUSTER REPLICATE",
+    ),
+    "joining": (
+        ":start 7006; :run 3s; CLUSTER MEET 127.0.0.1 7006; :run 300ms",
+        "7006",
+        "The join is under way",
+    ),
+    "client port": (":cut client 7001", "7001", "from clients to 7001 is cut | you cut"),
     "orphan": (
         ":kill 7003,7006; :run 9s",
         "7000",
@@ -135,7 +156,7 @@ def advice(answer):
     """Each finding's text, with the console lines of each of its cures."""
     for block in re.split(r"^- ", answer, flags=re.M)[1:]:
         text, *cures = re.split(r"^  (?:Try|Or): +", block, flags=re.M)
-        yield " ".join(text.split()), [cure.strip().split("\n") for cure in cures]
+        yield " ".join(text.split()), [re.findall(r"^ *([^#\s].*)", cure, re.M) for cure in cures]
 
 
 def flat(text):

@@ -73,11 +73,13 @@ def _earlier(count: int) -> list[str]:
 
 def _answer(console: Console, question: Question, words: list[str]) -> list[str]:
     world, kind = console.world, question.kind
+    if len(words) == 1 and words[0].lower().replace("-", "_") in tuple(Kind):
+        return _why_kind(world, read_kind(words[0]))
     if question.event is not None:
         return why.explain(world, _numbered(world, question.event))
     if question.slot is not None:
         return whereabouts.explain_slot(world, question.slot)
-    if kind is None or len(words) > 1:
+    if (kind is None and not question.node) or len(words) > 1:
         for word in words:
             if lines := whereabouts.explain_key(world, as_bytes(word.rstrip("?？"))):
                 return lines

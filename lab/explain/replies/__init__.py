@@ -14,7 +14,7 @@ from lab.protocol.host import Channel
 from lab.protocol.replies import Argv, Error, Status
 from lab.protocol.slots import key_slot
 from lab.sim.world import World
-from lab.topology.places import CLIENT
+from lab.topology.places import CLIENT, LOOPBACK
 
 KEYS_LISTED = 4
 QUEUED = Status("QUEUED")
@@ -140,6 +140,12 @@ def _explain_silence(world: World, name: str) -> list[str]:
         text = _("No reply has come: {node} is frozen, and will read the command when it thaws.")
     elif cause:
         text = _("No reply has come: the command or its reply is held up on the way to {node}.")
+    elif server and world.network.forwards and server.address.host not in _public_hosts(world):
+        text = _(
+            "No reply will come: {node} is a private address. Clients reach only the published "
+            "ports, so each node must announce those (cluster-announce-ip and "
+            "cluster-announce-port)."
+        )
     elif node and node.handover and node.pauses_writes:
         text = _("No reply has come: {node} is holding writes during a manual failover.")
         cause = node.handover.cause
@@ -154,3 +160,7 @@ def _explain_silence(world: World, name: str) -> list[str]:
     if server is None:
         return lines + tools.unreachable(world, name)
     return lines + (why.explain(world, event) if event else [])
+
+
+def _public_hosts(world: World) -> set[str]:
+    return {LOOPBACK, *(published.host for published in world.network.forwards)}

@@ -33,10 +33,14 @@ class Custody:
         return next((server for server, slots in self.held.items() if slot in slots), None)
 
     def attended(self) -> SlotSet:
-        """The slots whose holder is running."""
+        """The slots whose holder is running, or whose writes may still be on their way."""
         slots = NO_SLOTS
-        for server, held in self.held.items():
-            slots |= held if server.node else NO_SLOTS
+        for server in self._servers.values():
+            if node := server.node:
+                slots |= self.held.get(server, NO_SLOTS)
+                # A link closes only after all that was sent on it has arrived.
+                if node.upstream and node.upstream.in_sync and (master := node.view.myself.master):
+                    slots |= master.slots
         return slots
 
     def keeper_of(self, key: bytes, slot: int, holder: Server | None) -> Server | None:
