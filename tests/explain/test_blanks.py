@@ -27,7 +27,10 @@ FORCE = "redis-cli -p 7003 CLUSTER FAILOVER FORCE"
 TAKE_SLOT = ":connect 7001; CLUSTER SETSLOT 3300 NODE <7001>"
 SCHEDULED = ":kill 7000; :until election_scheduled"
 
-SLOTLESS = ":start 7006; CLUSTER MEET 127.0.0.1 7006; :run 5s; :kill 7001; :run 12s"
+SLOTLESS = (
+    ":start 7006,7007; CLUSTER MEET 127.0.0.1 7006; CLUSTER MEET 127.0.0.1 7007; :run 5s; "
+    ":kill 7000,7001; :run 12s"
+)
 
 # What the storm lacks.
 SCENES = [

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from lab.node.reading.reading import NodeReading
 from lab.protocol.slots import NO_SLOTS, SlotSet
 from lab.sim.machines.server import Server
 
@@ -38,10 +39,17 @@ class Custody:
         for server in self._servers.values():
             if node := server.node:
                 slots |= self.held.get(server, NO_SLOTS)
-                # A link closes only after all that was sent on it has arrived.
-                if node.upstream and node.upstream.in_sync and (master := node.view.myself.master):
+                if (master := node.view.myself.master) and self._is_draining(node):
                     slots |= master.slots
         return slots
+
+    def _is_draining(self, replica: NodeReading) -> bool:
+        """A link to a dead master closes only after all that was sent on it has arrived."""
+        if not (replica.upstream and replica.upstream.in_sync):
+            return False
+        source = self._servers.get(str(replica.upstream.address))
+        running = source.node if source else None
+        return running is None or running.stream.history_id != replica.stream.history_id
 
     def keeper_of(self, key: bytes, slot: int, holder: Server | None) -> Server | None:
         """The running master whose copy counts. None while it is too early to say."""
