@@ -27,11 +27,6 @@ FORCE = "redis-cli -p 7003 CLUSTER FAILOVER FORCE"
 TAKE_SLOT = ":connect 7001; CLUSTER SETSLOT 3300 NODE <7001>"
 SCHEDULED = ":kill 7000; :until election_scheduled"
 
-SLOTLESS = (
-    ":start 7006,7007; CLUSTER MEET 127.0.0.1 7006; CLUSTER MEET 127.0.0.1 7007; :run 5s; "
-    ":kill 7000,7001; :run 12s"
-)
-
 # What the storm lacks.
 SCENES = [
     ":lag 7000 7001 1ms; :lag 7000 7001 1ms bus; :lag 7000 7001 1ms oneway bus; :cut 7000 7001",
@@ -47,6 +42,9 @@ SCENES = [
     f":cut 7001 7003; :lag 7001 7002,7004,7005 3s; {TAKEOVER}; :run 3s",
     ":start 7006; :connect 7006; CLUSTER SET-CONFIG-EPOCH 1; CLUSTER MEET 127.0.0.1 7000; :run 2s",
     UNCOUNTED,
+    ":start 7006; CLUSTER MEET 127.0.0.1 7006; :run 5s; :kill 7003,7005; "
+    ":cut 7000,7001,7002,7006 7000,7001,7002,7006; "
+    "redis-cli -p 7004 CONFIG SET cluster-node-timeout 12000; :run 22s",
     # Writes that are lost.
     f"SET b 1; :run 1s; :kill 7000; :wipe 7000 all; :start 7000; :run 7s; {TAKEOVER}",
     f"SET b 1; :run 1s; :kill 7000,7003; :wipe 7003; :start 7003; {TAKEOVER}",
@@ -85,7 +83,6 @@ ALWAYS_GIVEN = {"node", "subject", "subject_id", "port"}
 @cache
 def happenings():
     sessions = [storm(1), *map(play, SCENES), *(play(s, replicas=2) for s in WITH_TWO_REPLICAS)]
-    sessions.append(play(SLOTLESS, masters=1))
     return [(s.world, event) for s in sessions for event in s.world.journal.events]
 
 
