@@ -36,6 +36,7 @@ ANSWERS = {
     f"CONFIG SET cluster-announce-port 7900; :run 9s; {TOOL} info 127.0.0.1:7001": "the address "
     "that 7000 announces",
     f":start 7006,7007; {TOOL} create 127.0.0.1:7006 127.0.0.1:7007": "wants 3 masters",
+    f"{TOOL} reshard {ENTRY}": "waiting for your answer",
     f"{TOOL} check": "what it was given | Wrong number of arguments",
     "SET foo 1; redis-cli -p 7000 --scan": "foo is on 7002",
     ":kill 7001; redis-cli -p 7001": "7001 is not running",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from difflib import get_close_matches
 
 from lab.console.command_run import CommandRun
 from lab.console.console import Console
@@ -10,7 +11,7 @@ from lab.console.lines import read_count
 from lab.console.task import Finished
 from lab.console.tool_run import ToolRun
 from lab.console.verbs.clock import read_kind
-from lab.console.verbs.question import PUNCTUATION, Question, read_question
+from lab.console.verbs.question import KINDS, PUNCTUATION, Question, read_question
 from lab.console.verbs.verb import Scope, verb
 from lab.errors import LabError
 from lab.explain import phrasing, replies, why, why_not
@@ -96,7 +97,7 @@ def _answer(console: Console, question: Question, words: list[str]) -> list[str]
         last_line = [] if console.verb_since else _why_last_line(console)
         troubles = why_not.explain_down(world) or why_not.explain_troubles(world)
         return troubles or last_line or _why_not_down(world)
-    if kind is None and len(words) > 1:
+    if kind is None and (len(words) > 1 or not get_close_matches(words[0][:40].lower(), KINDS)):
         raise LabError(
             _("Ask about a node, a key, a slot or an event, as in :why 7003 or :why no failover.")
         )
@@ -110,7 +111,7 @@ def _why_last_line(console: Console) -> list[str]:
         case CommandRun(exchange=exchange):
             return replies.explain(world, exchange)
         case ToolRun(job=job, words=words, said=said) if any(words[:1]):
-            call = tools.ToolCall(world, words, said, job.stalled_on, job.done)
+            call = tools.ToolCall(world, words, said, job.stalled_on, job.done, bool(job.question))
             return tools.explain(call)
         case Finished(outcome) if outcome.output.startswith("Could not connect"):
             return tools.explain(tools.ToolCall(world, [""], outcome.output))

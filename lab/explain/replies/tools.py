@@ -33,6 +33,7 @@ class ToolCall:
     said: str
     stalled_on: Address | None = None
     done: bool = True
+    is_asking: bool = False
 
     def server_at(self, address: str) -> Server | None:
         try:
@@ -65,6 +66,8 @@ def explain(call: ToolCall) -> list[str]:
     for pattern, explainer in EXPLAINERS.items():
         if (match := re.search(pattern, said)) and (lines := explainer(call, match)):
             return lines
+    if call.is_asking:
+        return [_("redis-cli is waiting for your answer. :interrupt stops it.")]
     if not call.done:
         return [_("It carries on as time passes. :wait waits for it, and :interrupt stops it.")]
     if complaints := re.findall(
@@ -107,7 +110,10 @@ def _then_state(text: str) -> Explainer:
 
 
 def _state(world: World) -> list[str]:
-    return why_not.explain_troubles(world) or [_("Nothing is wrong now, so try it again.")]
+    """A node that does not answer is the root of what all the others would say."""
+    halted = [server for server in world.servers.values() if not answers(server)]
+    troubles = troubles_of(world, halted) or why_not.explain_troubles(world)
+    return troubles or [_("Nothing is wrong now, so try it again.")]
 
 
 def _unseen_id(call: ToolCall, match: re.Match[str]) -> list[str]:

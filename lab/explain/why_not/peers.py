@@ -111,6 +111,10 @@ def _gone(patient: Patient, group: list[PeerShape]) -> Finding:
     text = patient.say(_("{node} lists {group} under an id that no node has now."), group=group)
     if any(peer.flags.noaddr for peer in group):
         text += " " + _("It has stopped dialling that id, so it will never suspect it.")
+    upstream = patient.node.upstream
+    stranger = patient.world.servers.get(str(upstream.address)) if upstream else None
+    if patient.node.view.myself.master in group and stranger and stranger.node:
+        text += " " + _("A replica copies whatever is at its master's address, even an empty node.")
     servers = filter(None, (patient.world.servers.get(patient.node.label(p)) for p in group))
     causes = [cause for server in servers for cause in (server.wiping, server.revival)]
     heirs = {peer: found[0] for peer in group if (found := patient.heirs(peer))}
