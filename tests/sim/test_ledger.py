@@ -29,9 +29,9 @@ LOSSES = {
         [":partition 7000", "redis-cli -p 7003 CLUSTER FAILOVER TAKEOVER", "SET b 2"],
         ("replaced_master", "promoted"),
     ),
-    "restart_with_no_copy": (
+    "last_copy_wiped": (
         [":kill 7000 7003", ":wipe 7000", ":wipe 7003", ":start 7000"],
-        ("restarted", "started"),
+        ("wiped", "wiped"),
     ),
     "replica_copies_an_empty_master": (
         [":kill 7000", ":wipe 7000", ":start 7000", ":run 10s"],

@@ -159,8 +159,9 @@ def check(seed):
             assert found == value or key in lost, key
     # A loss that went unnoticed at its own step would surface at the key's next write.
     assert not [e for e in ledger.losses if e.reason == "replaced_master" and e.node == e.subject]
-    signs = {"writes_lost": 1, "writes_recovered": -1}
-    told = sum(signs[e.kind] * e.facts["count"] for e in storm.cluster.events if e.kind in signs)
+    signs = {"writes_lost": 1, "writes_erased": 1, "writes_recovered": -1}
+    news = [e for e in storm.cluster.events if e.kind in signs and e.reason != "erased"]
+    told = sum(signs[e.kind] * e.facts["count"] for e in news)
     assert told == ledger.lost == sum(lost.values())
     return compared, [event.reason for event in ledger.losses]
 
