@@ -13,8 +13,9 @@ from lab.explain.why_not.finding import Patient
 from tests.explain.storm import play
 
 
-# A busy node, a missed FAIL, keys on two masters, and votes that cannot arrive.
-@pytest.mark.parametrize("seed", [12, 36, 65, 98])
+# A busy node, a missed FAIL, keys on two masters, votes that cannot arrive, a wiped replica,
+# and a slot marked as migrating on a node that has lost it.
+@pytest.mark.parametrize("seed", [12, 36, 65, 98, 321, 524])
 def test_every_promise_is_kept(seed):
     audit = audit_seed(seed)
     assert (audit.stuck, audit.broken) == (True, [])

@@ -143,6 +143,14 @@ def _open_slot(patient: Patient, slot: int, source: PeerShape, target: PeerShape
     if any(peer.slots for peer in gone) or view.myself.flags.replica:
         text += " " + _("--cluster fix cannot close it while the nodes are as they are.")
         return finding(text, causes)
+    claimants = [
+        each for each in (patient, *patient.others()) if slot in each.node.view.myself.slots
+    ]
+    if slot in giver.node.view.migrating and [each.id for each in claimants] != [giver.id]:
+        # fix would try to move the slot from a node that has lost it.
+        text += " " + _("--cluster fix cannot close it while the nodes are as they are.")
+        drop = patient.at_node(f"CLUSTER SETSLOT {slot} STABLE")
+        return finding(text, causes, patient.advise(drop, promises.closed, slot))
     # fix refuses to work while it lists a master that it cannot reach.
     forget = [f"CLUSTER FORGET {peer.id}" for peer in gone if not peer.flags.handshake]
     command = f"redis-cli --cluster fix {patient.server.address}"

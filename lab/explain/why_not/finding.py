@@ -249,6 +249,8 @@ class Patient:
     def mend(self, peers: Iterable[PeerShape], channel: Channel = Channel.BUS) -> Cure:
         """What would put this node back in touch with these peers. Empty if nothing would."""
         known = [(peer, server) for peer in peers if (server := self.server_of(peer))]
+        if not known:
+            return ()
         lines = self.unblock([server for _peer, server in known], channel)
         if any(self.has_moved(peer) for peer, _server in known):
             # Each node has to be told, or has to hear it from one that has been.
