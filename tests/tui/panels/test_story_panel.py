@@ -30,8 +30,10 @@ async def test_choosing_a_piece_of_news_follows_it():
     async with lab((120, 36)) as user:
         await user.enter(":kill 7000", ":news", ":news")
         user.app.query_one("StoryPanel").view.focus()
+        assert not user.bench.driver.session.following
         await user.press("down", "enter")
-        assert "> :rumour 7000 silent" in user.sees
+        assert user.bench.driver.session.following
+        assert "knows since" in user.sees
         await user.enter(":round 5")
         assert (
             "7000 is silent" in user.sees.split("Console")[0]
