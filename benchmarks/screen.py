@@ -4,7 +4,7 @@ The real `lab` runs in a pseudo-terminal of 120x36. Each time is from the start 
 from writing the key, until the bytes that show the result have been read.
 
 A step and a round are also timed against the first release, during a failover, with the two taking
-turns. Their CPU time, which needs Linux, includes the frames in which the packets then travel.
+turns. Their CPU time, which needs Linux, is given without and with the packets' travel.
 
     python benchmarks/screen.py [OPTIONS OF lab]
     python benchmarks/screen.py --repaints
@@ -85,11 +85,12 @@ class Terminal:
         threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
         return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
 
-    def repaint_ms(self, key: str, expected: str) -> tuple[float, float]:
-        """Until the result shows, and the CPU time until all is still."""
+    def repaint_ms(self, key: str, expected: str) -> tuple[float, float, float]:
+        """The time until the result shows, the CPU time until then, and that until all is still."""
         before_ms, shown_ms = self.cpu_ms(), self.time_ms(key, expected)
+        painted_ms = self.cpu_ms()
         self.idle(TRAVEL_S)
-        return shown_ms, self.cpu_ms() - before_ms
+        return shown_ms, painted_ms - before_ms, self.cpu_ms() - before_ms
 
     def close(self) -> None:
         self.process.terminate()
@@ -120,7 +121,7 @@ def compare_repaints(data_folder: str, released: Path, masters: int, line: str) 
     figures = [
         f"{name} {statistics.median(own[part] for own, _old in times):.0f} ms, "
         f"{statistics.median(own[part] / old[part] for own, old in times):.2f} times"
-        for part, name in enumerate(("shown in", "CPU"))
+        for part, name in enumerate(("shown in", "CPU", "with travel"))
     ]
     print(f"{line:<6} at {masters * 2:>2} nodes: {'; '.join(figures)} {FIRST_RELEASE}'s  target 2")
 

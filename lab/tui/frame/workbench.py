@@ -111,7 +111,9 @@ class Workbench(Vertical):
         )
         room = height - 1 - self.keys.display - self.timeline.display
         self.console_pane.fit(room, is_zoomed=self.stage.zoomed)
-        self.stage.styles.max_height = 0 if self.console_pane.covers_panels else None
+        # Setting it at all lays the whole screen out again.
+        if self.console_pane.covers_panels != self.stage.styles.has_rule("max_height"):
+            self.stage.styles.max_height = 0 if self.console_pane.covers_panels else None
         self.console_pane.show(self.driver)
         show_header(self.header, self.driver, self.seen_by)
         self.keys.show(key_labels(self.driver))

@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -39,6 +39,8 @@ class SheetView(ScrollView, can_focus=True):
     DEFAULT_CSS = """
     SheetView { height: 1fr; scrollbar-size: 1 1; overflow: auto auto; background: transparent; }
     """
+    _ink = Style()
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
@@ -137,8 +139,12 @@ class SheetView(ScrollView, can_focus=True):
     def _is_notice(self, y: int) -> bool:
         return self.is_held and y == self.size.height - 1 > 1
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._ink = self.rich_style  # too slow to work out for every row
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        index, base, width = self._index_at(y), self.rich_style, self.size.width
+        index, base, width = self._index_at(y), self._ink, self.size.width
         if self._is_notice(y):
             notice = Segment(_("▼ Held still. Go to the newest"), base + NOTICE)
             return Strip([notice]).crop_extend(0, width, base)
