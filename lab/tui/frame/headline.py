@@ -7,7 +7,7 @@ from lab.protocol.events import Kind
 from lab.tui.playback.driver import Driver
 
 EVENTS_SEARCHED = 1000
-OUTCOMES = (Kind.PROMOTED, Kind.WRITES_LOST, Kind.FAIL, Kind.ELECTION_BLOCKED)
+OUTCOMES = (Kind.PROMOTED, Kind.WRITES_LOST, Kind.WRITES_ERASED, Kind.FAIL, Kind.ELECTION_BLOCKED)
 UNDER_WAY = (Kind.ELECTION_SCHEDULED, Kind.ELECTION_STARTED)
 
 

@@ -236,7 +236,8 @@ class Driver:
             self.outbox.append(Notice(_("Paused: {event}").format(event=what)))
 
     def _catch_up(self) -> None:
-        losses = [event for event in self.history.update() if event.kind is Kind.WRITES_LOST]
+        kinds = Kind.WRITES_LOST, Kind.WRITES_ERASED
+        losses = [event for event in self.history.update() if event.kind in kinds]
         self.outbox += (Notice(sentence(self.session.world, loss), True) for loss in losses)
 
     def _collect_outside(self, recent: deque[Exchange]) -> None:
