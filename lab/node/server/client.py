@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections import deque
 from dataclasses import dataclass, field
 from enum import Enum
@@ -12,14 +11,17 @@ from lab.protocol.host import CommandRequest
 from lab.protocol.replies import Argv, Reply
 
 
-class Waiter(ABC):
-    """Returned by a handler in place of a reply, to park this one client."""
+class Waiter:
+    """Returned by a handler in place of a reply, to park this one client.
+
+    Every reply is tested for being one, which would be slow if this were an abstract class.
+    """
 
     deadline_ms = 0  # Unix time at which to be polled even if nothing else happens; 0 for never
 
-    @abstractmethod
     def poll(self) -> Reply | Waiter:
         """Called whenever the node has done something. Return `self` to go on waiting."""
+        raise NotImplementedError
 
 
 class Standstill(Waiter):
@@ -27,8 +29,8 @@ class Standstill(Waiter):
 
     socket: int
 
-    @abstractmethod
-    def receive(self, payload: object) -> None: ...
+    def receive(self, payload: object) -> None:
+        raise NotImplementedError
 
 
 class Scope(Enum):
@@ -37,6 +39,8 @@ class Scope(Enum):
     CHANNEL = b""
     PATTERN = b"p"
     SHARD = b"s"
+
+    __hash__ = object.__hash__  # an enum's own is slow, and each member is the only one of its kind
 
 
 @dataclass(slots=True)

@@ -41,8 +41,8 @@ def describe(view: View) -> NodesConf:
         tuple(peers),
         view.current_epoch,
         view.last_vote_epoch,
-        {slot: peer.id for slot, peer in view.migrating.items()},
-        {slot: peer.id for slot, peer in view.importing.items()},
+        {slot: peer.id for slot, peer in view.migrating.items()} if view.migrating else {},
+        {slot: peer.id for slot, peer in view.importing.items()} if view.importing else {},
     )
 
 

@@ -217,12 +217,14 @@ class Ledger:
         node, custody = server.node, self._custody
         if node is None:
             return NO_SLOTS
-        kinds = [event.kind for event in events]
-        slots = custody.release(server) | custody.take(
-            server,
-            from_stopped=any(kind in TAKINGS for kind in kinds),
-            from_outranked=Kind.PROMOTED in kinds,
-        )
+        slots = NO_SLOTS
+        if custody.held.get(server, NO_SLOTS) != claims_of(server):
+            kinds = [event.kind for event in events]
+            slots = custody.release(server) | custody.take(
+                server,
+                from_stopped=any(kind in TAKINGS for kind in kinds),
+                from_outranked=Kind.PROMOTED in kinds,
+            )
         for event in events:
             slot = event.facts.get("slot")
             if slot is None or slot not in custody.held.get(server, NO_SLOTS):
@@ -392,6 +394,8 @@ def _position(node: NodeReading) -> tuple[str, int]:
 
 def _listed(slots: SlotSet) -> Iterable[int]:
     """A reshard asks about thousands of single slots, and finding one bit is quick."""
+    if not slots:
+        return ()
     return [slots.bit_length() - 1] if len(slots) == 1 else slots
 
 
