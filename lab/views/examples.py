@@ -65,7 +65,9 @@ def lines_that_lose_a_write(world: World) -> list[str]:
 
 def _after_the_kill(world: World, layout: Layout) -> list[str]:
     for server in world.servers.values():
-        if server.state == "stopped" and world.ledger.unreplicated_on(server):
+        # Wiping the only copy loses the write at once, so the ledger no longer has it at risk.
+        was_wiped = server.wiping > server.trouble and world.ledger.lost
+        if server.state == "stopped" and (was_wiped or world.ledger.unreplicated_on(server)):
             heirs = [node for node in layout.nodes if node.master_id == server.node_id]
             if layout.spare_votes >= 0 and any(_may_win(world, layout, heir) for heir in heirs):
                 return [run_line(failover_ms(world))]
