@@ -32,6 +32,11 @@ def saved_view(conf: NodesConf) -> ViewShape:
     return nodes_conf.load(conf, now_ms=0)
 
 
+def home_of(peer: PeerShape, homes: Mapping[str, str]) -> str:
+    """Where a peer really lives, which only an observer knows for sure."""
+    return homes.get(peer.id) or str(peer.address)
+
+
 class NodeReading:
     """It is live: it shows the node as it is now. A peer that it is asked about is that node's."""
 
@@ -57,8 +62,7 @@ class NodeReading:
         self.settings = node.server.settings
 
     def label(self, peer: PeerShape) -> str:
-        """Where a peer really lives, which only an observer knows for sure."""
-        return self._homes.get(peer.id) or str(peer.address)
+        return home_of(peer, self._homes)
 
     @property
     def in_hand(self) -> Message | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.node.cluster.view import Peer
-from lab.node.reading.reading import NodeReading
+from lab.node.reading.reading import NodeReading, home_of
 from lab.protocol.events import Delivery, Kind, Verdict
 from lab.protocol.host import CommandRequest
 from lab.protocol.messages import Message
@@ -109,4 +109,4 @@ class NodeWitness:
 
     def _label(self, peer: Peer) -> str:
         """A node's own idea of a peer's address may be wrong, so events give the true one."""
-        return self.fleet.homes.get(peer.id) or str(peer.address)
+        return home_of(peer, self.fleet.homes)
